@@ -1,0 +1,10 @@
+#pragma once
+
+#include "attest/check/check.hpp"
+#include "attest/constructions/construction.hpp"
+#include "attest/model/averaging.hpp"
+#include "attest/model/evaluate.hpp"
+#include "attest/model/model.hpp"
+#include "attest/model/task.hpp"
+#include "attest/numeric/errors.hpp"
+#include "attest/precision/precision.hpp"

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "attest/model/averaging.hpp"
+#include "attest/model/evaluate.hpp"
+
+namespace attest {
+
+/// Anything that can be checked.
+using Subject = std::variant<Claim, AveragingUnit>;
+
+enum class Verdict { certified, refuted, undecided };
+
+/// All methods give the same verdict. `automatic` takes the cheapest one that is sound.
+enum class Method { automatic, enumerate, multisets, bounds, subsets };
+
+std::string name_of(Verdict verdict);
+std::string name_of(Method method);
+Method method_named(std::string_view name);
+
+struct Options {
+  Method method = Method::automatic;
+  /// Go on past the first failure, and count them all.
+  bool count = false;
+  /// 0 means every core.
+  std::size_t threads = 0;
+  std::optional<std::chrono::steady_clock::time_point> deadline = {};
+  /// A larger job is refused before it starts. A step is about one attention cell.
+  double max_steps = 1e13;
+  long working_bits = kDefaultWorkingBits;
+  /// Called now and then on the calling thread, with the share that is done. It may throw to cancel.
+  std::function<void(double)> on_progress = {};
+};
+
+/// A failing input, as the plain evaluator replayed it.
+struct Counterexample {
+  Runs input;
+  /// For an averaging unit, in place of `input`: the subset, and data that give the worst error.
+  AveragingInput averaging;
+  /// 0 if the fault is in a constant or at the blank.
+  std::size_t position = 0;
+  std::string expected;
+  std::string got;
+  bool is_fault = false;
+  std::vector<HeadTrace> attention;
+};
+
+struct CheckResult {
+  Verdict verdict = Verdict::undecided;
+  Method method = Method::automatic;
+  Format format = Format::exact();
+  /// In fixed point. For a refuted claim it covers only the constants and the witness's run.
+  long integer_bits = 0;
+  /// How many inputs or subsets the claim is about, if that is known.
+  std::optional<Count> inputs = {};
+  std::optional<Integer> failures = {};
+  std::optional<Counterexample> counterexample = {};
+  /// For an averaging unit: the largest error over all subsets and data.
+  std::optional<Enclosure> worst_error = {};
+  /// Which limit was reached and how to raise it. Never empty when undecided.
+  std::string limit = {};
+
+  /// The precision p: 1 + I + F in fixed point, or a float format's size.
+  [[nodiscard]] std::optional<long> bits() const;
+};
+
+/// Decides the claim for every input. Throws InputError if it is malformed, or if the method that
+/// was asked for is not sound for it.
+CheckResult check(const Claim& claim, const Format& format, const Options& options = {});
+CheckResult check(const AveragingUnit& unit, const Format& format, const Options& options = {});
+CheckResult check(const Subject& subject, const Format& format, const Options& options = {});
+
+Shape shape_of(const Subject& subject);
+
+}  // namespace attest

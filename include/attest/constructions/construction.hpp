@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "attest/check/check.hpp"
+
+namespace attest {
+
+/// Names and values as a user types them, such as {"N", "5"} and {"eps", "1/10"}.
+using NamedValues = std::vector<std::pair<std::string, std::string>>;
+
+/// Something to check, with what a report says about it.
+struct Construction {
+  std::string name;
+  Subject subject;
+  /// As given, or by default.
+  NamedValues parameters = {};
+  /// Measured while building, such as the leak of a set of keys.
+  NamedValues facts = {};
+  /// The size that its source promises, to print beside the measured one.
+  std::string promised_shape = {};
+};
+
+std::vector<std::string> construction_names();
+
+/// Throws InputError for a bad name or value. Some constructions search for keys or measure them,
+/// within the limits of `options`, and throw LimitError past those.
+Construction build(std::string_view name, const NamedValues& parameters = {},
+                   const Options& options = {});
+
+}  // namespace attest

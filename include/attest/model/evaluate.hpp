@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "attest/model/task.hpp"
+#include "attest/numeric/enclosure.hpp"
+#include "attest/numeric/format.hpp"
+
+namespace attest {
+
+/// How far enclosures of irrational numbers are refined before a comparison is left open.
+inline constexpr long kDefaultWorkingBits = 8192;
+
+enum class Outcome { right, wrong, open };
+
+struct CellTrace {
+  /// One of each for each key. The blank's are 0. A run of tokens has its first position.
+  std::vector<std::size_t> positions;
+  std::vector<Token> tokens;
+  /// How many equal cells this stands for. The weight is their total.
+  Integer count;
+  Enclosure score;
+  Enclosure weight;
+};
+
+/// What one head did for one row. Layers and heads count from 1.
+struct HeadTrace {
+  std::size_t layer = 0;
+  std::size_t head = 0;
+  std::vector<CellTrace> cells;
+  std::vector<Enclosure> mean;
+  std::vector<Enclosure> stored;
+};
+
+/// The result at `count` positions from `position` on, which all hold one token.
+struct RowResult {
+  std::size_t position = 0;
+  std::size_t count = 1;
+  /// The last layer's numbers, and their readout as text. Both are empty after a fault.
+  std::vector<Enclosure> values;
+  std::string output;
+  std::optional<std::string> expected;
+  Outcome outcome = Outcome::open;
+  std::vector<HeadTrace> attention;
+};
+
+/// An overflow, a division by zero or a missed look-up. It refutes the claim.
+struct Fault {
+  std::string what;
+  /// 0 for a constant or the blank.
+  std::size_t position = 0;
+};
+
+struct Evaluation {
+  Outcome outcome = Outcome::open;
+  std::vector<RowResult> rows;
+  std::optional<Fault> fault;
+  /// Nothing is expected of an input that the promise excludes.
+  bool promised = true;
+  /// In fixed point, the least I that holds the constants and this run's stored numbers.
+  long integer_bits = 0;
+};
+
+struct EvaluateOptions {
+  /// Whether to record every row's attention.
+  bool trace = false;
+  long working_bits = kDefaultWorkingBits;
+};
+
+/// Runs the plain evaluator on one input. Each run gives one row if the claim does not depend on
+/// the order of tokens, and one row for each of its tokens otherwise.
+Evaluation evaluate(const Claim& claim, const Format& format, const Runs& input,
+                    const EvaluateOptions& options = {});
+
+}  // namespace attest

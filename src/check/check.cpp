@@ -1,0 +1,117 @@
+// Chooses a method, and refuses jobs that cannot finish.
+#include "attest/check/check.hpp"
+
+#include <fmt/format.h>
+
+#include "attest/numeric/errors.hpp"
+#include "check/method.hpp"
+#include "numeric/spelling.hpp"
+
+namespace attest {
+namespace {
+
+std::vector<std::string> method_names() {
+  return {"auto", "enumerate", "multisets", "bounds", "subsets"};
+}
+
+std::string what_to_use_instead(const std::vector<Plan>& plans, const Options& options) {
+  std::vector<std::string> too_large;
+  for (const Plan& plan : plans) {
+    if (plan.obstacle) continue;
+    if (!is_too_large(plan.log10_steps, options)) {
+      return fmt::format("Use --method {} ({})", name_of(plan.method), plan.size);
+    }
+    too_large.push_back(name_of(plan.method));
+  }
+  return fmt::format("Every method that applies is too large ({}), so use smaller sizes",
+                     fmt::join(too_large, ", "));
+}
+
+const Plan& choose_plan(const std::vector<Plan>& plans, Method method) {
+  const Plan* chosen = nullptr;
+  for (const Plan& plan : plans) {
+    if (plan.method == method && plan.obstacle) {
+      throw InputError(fmt::format("the method {} does not apply: {}; use --method auto",
+                                   name_of(method), *plan.obstacle));
+    }
+    if (plan.method == method) return plan;
+    if (!plan.obstacle && (chosen == nullptr || plan.log10_steps < chosen->log10_steps)) {
+      chosen = &plan;
+    }
+  }
+  if (method != Method::automatic) {
+    throw InputError(fmt::format(
+        "the method {} does not apply: averaging units take subsets, and nothing else does; use "
+        "--method auto",
+        name_of(method)));
+  }
+  if (chosen == nullptr) throw InputError("no method applies: " + *plans.back().obstacle);
+  return *chosen;
+}
+
+CheckResult carry_out(const std::vector<Plan>& plans, const Format& format,
+                      const Options& options) {
+  const Plan& plan = choose_plan(plans, options.method);
+  if (is_too_large(plan.log10_steps, options)) {
+    return {.method = plan.method,
+            .format = format,
+            .limit = refusal(name_of(plan.method), plan.size, plan.log10_steps,
+                             what_to_use_instead(plans, options), options)};
+  }
+  CheckResult result = plan.run();
+  result.method = plan.method;
+  return result;
+}
+
+CheckResult check_claim(const Claim& claim, const Format& format, const Options& options) {
+  Evaluator evaluator(claim, format, options.working_bits);
+  return carry_out({plan_enumerate(evaluator, options), plan_multisets(evaluator, options),
+                    plan_bounds(evaluator, options)},
+                   format, options);
+}
+
+}  // namespace
+
+std::string name_of(Verdict verdict) {
+  if (verdict == Verdict::certified) return "certified";
+  return verdict == Verdict::refuted ? "refuted" : "undecided";
+}
+
+std::string name_of(Method method) { return method_names().at(static_cast<std::size_t>(method)); }
+
+Method method_named(std::string_view name) {
+  return static_cast<Method>(choose("method", name, method_names()));
+}
+
+std::optional<long> CheckResult::bits() const {
+  if (format.kind() == Format::Kind::fixed) return 1 + integer_bits + format.fraction_bits();
+  if (format.kind() == Format::Kind::floating) return format.float_bits();
+  return {};
+}
+
+CheckResult check(const Claim& claim, const Format& format, const Options& options) {
+  validate(claim);
+  return check_claim(claim, format, options);
+}
+
+CheckResult check(const AveragingUnit& unit, const Format& format, const Options& options) {
+  validate(unit);
+  return carry_out({plan_subsets(unit, format, options, true)}, format, options);
+}
+
+CheckResult check(const Subject& subject, const Format& format, const Options& options) {
+  return std::visit([&](const auto& each) { return check(each, format, options); }, subject);
+}
+
+CheckResult check_briefly(const Subject& subject, const Format& format, const Options& options) {
+  if (const auto* claim = std::get_if<Claim>(&subject)) return check_claim(*claim, format, options);
+  return carry_out({plan_subsets(std::get<AveragingUnit>(subject), format, options, false)}, format,
+                   options);
+}
+
+Shape shape_of(const Subject& subject) {
+  const auto* claim = std::get_if<Claim>(&subject);
+  return claim != nullptr ? shape_of(claim->model) : shape_of(std::get<AveragingUnit>(subject));
+}
+
+}  // namespace attest

@@ -1,0 +1,83 @@
+// A head's softmax mean in doubles, under a proved error bound.
+//
+// Each cell gives terms (w, r, w·v): its true weight W is within r of w, and its true value is
+// within ρ of v. Let D, R and S be their sums over a row's n cells, and let the values lie in a
+// range of width `span` and magnitude `size`. Then the true mean is within
+//     ρ + span·R/(D − R)        of the real number S/D,
+// since Σ W·v/Σ W − S/D = Σ (W − w)(v − S/D)/Σ W. Terms are only ever added, so the computed D and
+// S are within about n·2^-53·D and n·2^-53·D·size of the real ones.
+#pragma once
+
+#include <vector>
+
+#include "check/kernel/fast_cells.hpp"
+
+namespace attest {
+
+class FastHead {
+ public:
+  /// `most_bytes` caps the table of terms.
+  FastHead(const StoredHead& head, const FastStore& store, const Frame& frame, const Streams& input,
+           std::size_t most_bytes);
+
+  [[nodiscard]] const FastCells& cells() const { return cells_; }
+
+  /// Encloses the active coordinates of the row's mean, or returns false. For each input, call it
+  /// for every row that can have changed, since it keeps partial sums from the last one.
+  bool mean(std::size_t row, FastInterval* output) {
+    return (cells_.has_keys() && divide((this->*add_stages_)(row), output)) ||
+           mean_without_table(row, output);
+  }
+
+ private:
+  struct ValueRange {
+    double lowest = kInfinity;
+    double highest = -kInfinity;
+    double uncertainty = 0;
+    double span = 0;
+    double fixed_error = 0;
+  };
+
+  bool divide(const double* sums, FastInterval* output) const {
+    // Each test fails on NaN too. With R ≤ D/4, R/(D − R) is below 1.34·R/D, and the factor 1.5
+    // leaves room for the roundings in R, in D and in the radius.
+    if (!(sums[0] > 0x1p-600 && sums[0] < 0x1p950 && 4 * sums[1] <= sums[0])) return false;
+    const double inverse = 1 / sums[0];
+    const double doubt = 1.5 * sums[1] * inverse;
+    for (std::size_t d = 0; d < ranges_.size(); ++d) {
+      const ValueRange& range = ranges_[d];
+      const double middle = sums[d + 2] * inverse;
+      const double radius = doubt * range.span + range.fixed_error;
+      if (!(std::abs(middle) + radius < kInfinity)) return false;
+      output[d] = {std::max(middle - radius, range.lowest), std::min(middle + radius, range.highest)};
+    }
+    return true;
+  }
+
+  template <std::size_t kStride, bool kPlainPair>
+  const double* add_stages(std::size_t row);
+  const double* fill(std::size_t row, std::size_t cell, std::uint64_t key);
+  bool write_terms(std::size_t row, std::size_t cell, double shift, double* terms);
+  double largest_score(std::size_t row);
+  bool mean_without_table(std::size_t row, FastInterval* output);
+  void resize_table(unsigned bits);
+
+  const Frame* frame_;
+  const Streams* input_;
+  FastCells cells_;
+  std::size_t stride_;  // w, r, and w·v for each active coordinate
+  double rounding_;     // relative to the size of the values
+  std::vector<ValueRange> ranges_;
+  /// Weights are e^(score − shift), with one shift for each row id. Any shift is sound.
+  std::vector<double> shifts_;
+  /// A direct-mapped table: each entry is a cell's key and then its terms.
+  std::vector<double> table_;
+  unsigned table_bits_ = 0;
+  std::size_t most_table_bytes_;
+  std::size_t fills_ = 0;
+  std::vector<double> partial_sums_;  // by row and stage
+  std::vector<double> scratch_;
+  const double* (FastHead::*add_stages_)(std::size_t);
+};
+
+}  // namespace attest

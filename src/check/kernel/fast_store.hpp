@@ -1,0 +1,68 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/stored_model.hpp"
+#include "numeric/fast_interval.hpp"
+
+namespace attest {
+
+using FastValues = std::vector<FastInterval>;
+using FastAffine = SparseAffine<FastInterval>;
+using FastMachine = Machine<FastInterval>;
+
+FastAffine to_fast(const StoredAffine& map);
+
+/// Store, for doubles. Rounding is monotone, so rounding both ends encloses the stored number.
+class FastStore {
+ public:
+  explicit FastStore(const Store& store);
+
+  [[nodiscard]] FastInterval round(const FastInterval& value) const {
+    if (rule_ == Rule::keep) return value;
+    if (rule_ == Rule::outward) {
+      return {to_grid(value.lower(), Direction::down), to_grid(value.upper(), Direction::up)};
+    }
+    return {nearest(value.lower()), nearest(value.upper())};
+  }
+
+  /// Whether a rounded value surely neither overflows nor needs more integer bits than allowed.
+  [[nodiscard]] bool fits(const FastInterval& rounded) const {
+    return rounded.magnitude() < ceiling_;
+  }
+
+  /// Rounds in place. Returns whether everything fits.
+  bool store(FastValues& values) const;
+
+  void allow_integer_bits(long bits);
+  [[nodiscard]] long integer_bits() const { return integer_bits_; }
+  /// Whether the format is coarse enough that an undecided rounding is a rare near tie.
+  [[nodiscard]] bool expects_points() const { return expects_points_; }
+
+ private:
+  enum class Rule { fixed, floating, outward, keep };
+
+  /// Scaling by a power of two is exact here, and a large double is on the grid already.
+  [[nodiscard]] double to_grid(double x, Direction direction) const {
+    return std::abs(x) < 0x1p52 ? to_integer(x * scale_, direction) * unit_ : x;
+  }
+  [[nodiscard]] double nearest(double x) const {
+    return rule_ == Rule::fixed ? to_grid(x, Direction::nearest_even) : nearest_float(x);
+  }
+  [[nodiscard]] double nearest_float(double x) const;
+
+  Rule rule_ = Rule::keep;
+  int fraction_bits_;
+  int least_exponent_;
+  double scale_;
+  double unit_;
+  double ceiling_ = kInfinity;
+  bool measures_bits_;
+  bool expects_points_;
+  long integer_bits_ = 0;
+};
+
+bool all_points(std::span<const FastInterval> values);
+
+}  // namespace attest

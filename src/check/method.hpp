@@ -1,0 +1,51 @@
+// What each method offers the checker: a plan, which says if it is sound here and what it costs.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "check/job_size.hpp"
+#include "check/scan.hpp"
+#include "model/evaluator.hpp"
+
+namespace attest {
+
+struct Plan {
+  Method method = Method::automatic;
+  /// Why the method cannot be used. If there is a reason, nothing below is set.
+  std::optional<std::string> obstacle = {};
+  /// Such as "1000^40 inputs".
+  std::string size = {};
+  /// An estimate, for choosing a method and refusing a job. It decides no verdict.
+  double log10_steps = 0;
+  std::function<CheckResult()> run = {};
+};
+
+/// The evaluator carries the claim and the format, and must outlive the plan.
+Plan plan_enumerate(Evaluator& evaluator, const Options& options);
+Plan plan_multisets(Evaluator& evaluator, const Options& options);
+Plan plan_bounds(Evaluator& evaluator, const Options& options);
+/// Without `measure`, it stops at the first failure and gives no worst error.
+Plan plan_subsets(const AveragingUnit& unit, const Format& format, const Options& options,
+                  bool measure);
+
+/// check(), for a caller that needs only the verdict and the witness of a validated subject.
+CheckResult check_briefly(const Subject& subject, const Format& format, const Options& options);
+
+StopAt stopping_rule(const Format& format, const Options& options);
+
+/// The verdict that a scan proves. A failure stays undecided until its witness is replayed.
+CheckResult summarise(const Scan& scan, const ScanResult& scanned, const Format& format,
+                      const Options& options);
+
+/// Runs a scan over a claim's inputs, of which there are `inputs` before any filter.
+CheckResult scan_inputs(Evaluator& evaluator, const Scan& scan, const Count& inputs,
+                        const Options& options);
+
+/// Makes `result` a refutation, once the plain evaluator has failed on `witness` too.
+void replay(Evaluator& evaluator, const Runs& witness, CheckResult& result);
+
+std::string open_comparison_message(const Format& format, const Options& options);
+
+}  // namespace attest

@@ -1,0 +1,58 @@
+// If the order of tokens does not matter, an input fails exactly when its sorted form does. The
+// sorted form is also the first of its arrangements, so the first failing input is found too.
+#include <cmath>
+
+#include "check/judge.hpp"
+#include "check/method.hpp"
+#include "check/multiset_order.hpp"
+#include "model/structure.hpp"
+
+namespace attest {
+namespace {
+
+class MultisetCursor final : public Cursor {
+ public:
+  MultisetCursor(const Evaluator& evaluator, std::vector<Token> tokens, bool count)
+      : tokens_(std::move(tokens)),
+        order_(*evaluator.claim().task.length, tokens_.size()),
+        judge_(evaluator, std::min(*evaluator.claim().task.length, tokens_.size()), true, count) {}
+
+  void seek(std::uint64_t rank) override { order_.seek(rank); }
+  void advance() override { order_.advance(); }
+
+  Outcome visit(Tally& tally) override {
+    input_ = order_.runs();
+    for (TokenRun& run : input_) run.token = tokens_[run.token - 1];
+    return judge_.visit(input_, tally);
+  }
+
+  [[nodiscard]] Runs input() const override { return input_; }
+
+ private:
+  std::vector<Token> tokens_;
+  MultisetOrder order_;
+  Judge judge_;
+  Runs input_;
+};
+
+}  // namespace
+
+Plan plan_multisets(Evaluator& evaluator, const Options& options) {
+  const Claim& claim = evaluator.claim();
+  if (auto reason = why_order_matters(claim)) return {Method::multisets, reason};
+  const std::size_t length = *claim.task.length;
+  const std::vector<Token> tokens = allowed_tokens(claim, 1);
+  const double log10_cases = log10_binomial(length + tokens.size() - 1, length);
+  const double log10_each = Judge::log10_steps(claim, std::min(length, tokens.size()));
+  const auto run = [=, &evaluator, &options] {
+    const Scan scan{
+        MultisetOrder(length, tokens.size()).size().convert_to<std::uint64_t>(),
+        std::pow(10, log10_each), stopping_rule(evaluator.format(), options),
+        [&] { return std::make_unique<MultisetCursor>(evaluator, tokens, options.count); }};
+    return scan_inputs(evaluator, scan, {tokens.size(), length}, options);
+  };
+  return {Method::multisets, {}, describe_size(log10_cases) + " multisets",
+          log10_cases + log10_each, run};
+}
+
+}  // namespace attest

@@ -1,0 +1,172 @@
+#include "check/scan.hpp"
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "numeric/interval.hpp"
+
+namespace attest {
+namespace {
+
+constexpr std::uint64_t kCasesBetweenPolls = 64;
+constexpr double kLeastStepsInChunk = 1e5;
+constexpr double kMostStepsInChunk = 2e7;
+
+void keep_earlier(std::optional<std::uint64_t>& kept, std::optional<std::uint64_t> other) {
+  if (other && (!kept || *other < *kept)) kept = other;
+}
+
+/// Chunks are handed out in order. A failure only cancels the cases after it, so the first one is
+/// always found.
+class SharedScan {
+ public:
+  SharedScan(const Scan& scan, const Options& options, std::size_t threads)
+      : scan_(&scan), options_(&options), end_(scan.cases) {
+    const double even_share =
+        static_cast<double>(scan.cases) * scan.steps_per_case / static_cast<double>(32 * threads);
+    const double steps = std::clamp(even_share, kLeastStepsInChunk, kMostStepsInChunk);
+    chunk_ = static_cast<std::uint64_t>(std::max(1.0, steps / scan.steps_per_case));
+  }
+
+  [[nodiscard]] std::uint64_t chunk_count() const { return (scan_->cases + chunk_ - 1) / chunk_; }
+
+  void work(bool reports_progress) {
+    Tally tally;
+    std::uint64_t rank = 0;
+    std::exception_ptr error;
+    try {
+      std::unique_ptr<Cursor> cursor;
+      while ((rank = next_.fetch_add(chunk_)) < end_) {
+        if (!cursor) cursor = scan_->make_cursor();
+        scan_chunk(*cursor, rank, tally, reports_progress);
+      }
+    } catch (...) {
+      error = std::current_exception();
+      end_before(rank);
+    }
+    const std::scoped_lock lock(mutex_);
+    result_.tally.merge(tally);
+    if (error && (!error_ || rank < error_rank_)) std::tie(error_, error_rank_) = std::pair(error, rank);
+  }
+
+  ScanResult finish() {
+    const std::scoped_lock lock(mutex_);
+    const auto& wrong = result_.tally.first_wrong;
+    const bool ended_earlier = scan_->stop_at != StopAt::nothing && wrong && *wrong < error_rank_;
+    if (error_ && !ended_earlier) std::rethrow_exception(error_);
+    result_.timed_out = timed_out_;
+    return result_;
+  }
+
+ private:
+  void scan_chunk(Cursor& cursor, std::uint64_t& rank, Tally& tally, bool reports_progress) {
+    const std::uint64_t first = rank;
+    cursor.seek(first);
+    for (; rank < first + chunk_ && rank < end_.load(std::memory_order_relaxed); ++rank) {
+      if ((rank - first) % kCasesBetweenPolls == 0 && !poll(rank, reports_progress)) return;
+      if (rank != first) cursor.advance();
+      const Outcome outcome = cursor.visit(tally);
+      ++tally.visited;
+      if (outcome == Outcome::right) continue;
+      keep_earlier(outcome == Outcome::wrong ? tally.first_wrong : tally.first_open, rank);
+      if (scan_->stop_at == StopAt::wrong_or_open ||
+          (scan_->stop_at == StopAt::wrong && outcome == Outcome::wrong)) {
+        end_before(rank);
+      }
+    }
+  }
+
+  /// Returns whether to go on.
+  bool poll(std::uint64_t& rank, bool reports_progress) {
+    if (reports_progress && options_->on_progress) {
+      // A cancellation counts as an error in the first case, so that nothing outranks it.
+      const std::uint64_t reached = std::exchange(rank, 0);
+      options_->on_progress(static_cast<double>(reached) / static_cast<double>(scan_->cases));
+      rank = reached;
+    }
+    if (!past_deadline(*options_)) return true;
+    timed_out_ = true;
+    end_before(0);
+    return false;
+  }
+
+  void end_before(std::uint64_t rank) {
+    std::uint64_t seen = end_;
+    while (rank < seen && !end_.compare_exchange_weak(seen, rank)) {
+    }
+  }
+
+  const Scan* scan_;
+  const Options* options_;
+  std::uint64_t chunk_ = 1;
+  std::atomic<std::uint64_t> next_ = 0;
+  std::atomic<std::uint64_t> end_;
+  std::atomic<bool> timed_out_ = false;
+  std::mutex mutex_;
+  ScanResult result_;
+  std::exception_ptr error_;
+  std::uint64_t error_rank_ = 0;
+};
+
+}  // namespace
+
+void Tally::note_error(const Enclosure& error) {
+  worst_error = worst_error ? Enclosure(std::max(worst_error->lower(), error.lower()),
+                                        std::max(worst_error->upper(), error.upper()))
+                            : error;
+}
+
+void Tally::merge(const Tally& other) {
+  visited += other.visited;
+  keep_earlier(first_wrong, other.first_wrong);
+  keep_earlier(first_open, other.first_open);
+  promised += other.promised;
+  failures += other.failures;
+  integer_bits = std::max(integer_bits, other.integer_bits);
+  if (other.worst_error) note_error(*other.worst_error);
+}
+
+Runs Scan::input_at(std::uint64_t rank) const {
+  const std::unique_ptr<Cursor> cursor = make_cursor();
+  Tally ignored;
+  cursor->seek(rank);
+  cursor->visit(ignored);
+  return cursor->input();
+}
+
+bool past_deadline(const Options& options) {
+  return options.deadline && std::chrono::steady_clock::now() >= *options.deadline;
+}
+
+ScanResult run_scan(const Scan& scan, const Options& options) {
+  const auto cores = static_cast<std::size_t>(tbb::info::default_concurrency());
+  const std::size_t threads = options.threads == 0 ? cores : options.threads;
+  SharedScan shared(scan, options, threads);
+  const std::size_t workers = std::min(threads, shared.chunk_count());
+  if (workers <= 1) {
+    shared.work(true);
+    return shared.finish();
+  }
+  std::optional<tbb::global_control> more_than_cores;
+  if (workers > cores) more_than_cores.emplace(tbb::global_control::max_allowed_parallelism, workers);
+  tbb::task_arena(static_cast<int>(workers)).execute([&] {
+    tbb::task_group helpers;
+    for (std::size_t helper = 1; helper < workers; ++helper) {
+      helpers.run([&] {
+        shared.work(false);
+        release_thread_caches();
+      });
+    }
+    shared.work(true);
+    helpers.wait();
+  });
+  return shared.finish();
+}
+
+}  // namespace attest

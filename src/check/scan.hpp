@@ -1,0 +1,68 @@
+// Visits numbered cases on all cores. The result does not depend on how the work was shared.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "attest/check/check.hpp"
+
+namespace attest {
+
+struct Tally {
+  std::uint64_t visited = 0;
+  std::optional<std::uint64_t> first_wrong;
+  std::optional<std::uint64_t> first_open;
+  /// Kept by the cursor: inputs that passed the promise's filters, and inputs that failed.
+  Integer promised;
+  Integer failures;
+  long integer_bits = 0;
+  std::optional<Enclosure> worst_error;
+
+  void note_error(const Enclosure& error);
+  void merge(const Tally& other);
+};
+
+/// One thread's place among the cases of a method.
+class Cursor {
+ public:
+  Cursor() = default;
+  Cursor(const Cursor&) = delete;
+  Cursor(Cursor&&) = delete;
+  Cursor& operator=(const Cursor&) = delete;
+  Cursor& operator=(Cursor&&) = delete;
+  virtual ~Cursor() = default;
+
+  virtual void seek(std::uint64_t rank) = 0;
+  /// Never called on the last case.
+  virtual void advance() = 0;
+  virtual Outcome visit(Tally& tally) = 0;
+  /// The input that decided the last visit.
+  [[nodiscard]] virtual Runs input() const = 0;
+};
+
+enum class StopAt { nothing, wrong, wrong_or_open };
+
+struct Scan {
+  std::uint64_t cases = 0;
+  double steps_per_case = 1;
+  StopAt stop_at = StopAt::wrong;
+  std::function<std::unique_ptr<Cursor>()> make_cursor;
+
+  /// The input that decides the case of this rank.
+  [[nodiscard]] Runs input_at(std::uint64_t rank) const;
+};
+
+struct ScanResult {
+  Tally tally;
+  bool timed_out = false;
+};
+
+/// An exception in any thread is thrown again here, unless an earlier case had ended the scan.
+ScanResult run_scan(const Scan& scan, const Options& options);
+
+bool past_deadline(const Options& options);
+inline constexpr const char* kTimeLimitMessage = "the time limit was reached; raise --timeout";
+
+}  // namespace attest

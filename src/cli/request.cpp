@@ -1,0 +1,90 @@
+#include "cli/request.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "attest/numeric/errors.hpp"
+#include "constructions/recipe.hpp"
+#include "numeric/spelling.hpp"
+
+namespace attest {
+namespace {
+
+constexpr std::size_t kMostThreads = 1024;
+constexpr std::size_t kMostWorkingBits = std::size_t{1} << 24U;
+constexpr double kLongestTimeout = 1e9;
+
+double read_positive(const std::string& flag, const std::string& text) {
+  const Parameter parameter{flag, Parameter::Kind::positive, "", ""};
+  const Rational value = parse_rational(canonical_value(parameter, text));
+  return std::min(value, Rational(1e300)).convert_to<double>();
+}
+
+long read_bits(const std::string& flag, const std::string& text, std::size_t least) {
+  return static_cast<long>(read_whole(flag, text, least, Format::kMostFractionBits));
+}
+
+}  // namespace
+
+NamedValues Request::parameters() const {
+  NamedValues values;
+  for (const std::string& word : assignments) {
+    const std::size_t equals = word.find('=');
+    if (equals == std::string::npos || equals == 0 || equals + 1 == word.size()) {
+      throw InputError(
+          fmt::format("'{}' is not a parameter; write NAME=VALUE without spaces, as in N=5", word));
+    }
+    values.emplace_back(word.substr(0, equals), word.substr(equals + 1));
+  }
+  return values;
+}
+
+Options Request::options() const {
+  Options options{.method = method_named(method), .count = count};
+  if (threads) options.threads = read_whole("--threads", *threads, 1, kMostThreads);
+  if (max_steps) options.max_steps = read_positive("--max-steps", *max_steps);
+  if (working_bits) {
+    options.working_bits =
+        static_cast<long>(read_whole("--working-bits", *working_bits, 128, kMostWorkingBits));
+  }
+  if (timeout) {
+    const std::chrono::duration<double> seconds(
+        std::min(read_positive("--timeout", *timeout), kLongestTimeout));
+    options.deadline = std::chrono::steady_clock::now() +
+                       std::chrono::duration_cast<std::chrono::nanoseconds>(seconds);
+  }
+  return options;
+}
+
+std::vector<Format> Request::formats() const {
+  std::vector<Format> listed;
+  if (fraction_bits) {
+    for (const std::string& each : expand_ranges("--frac", *fraction_bits)) {
+      listed.push_back(Format::fixed(read_bits("--frac", each, 0)));
+    }
+  }
+  if (!format) return listed;
+  for (const std::string& each : split_trimmed(*format, ",")) {
+    if (!boost::iequals(each, "fixed")) {
+      listed.push_back(Format::named(each));
+    } else if (!fraction_bits) {
+      throw InputError("fixed point needs its fraction bits; add --frac, as in --frac 7");
+    }
+  }
+  return listed;
+}
+
+Format Request::one_format() const {
+  const std::vector<Format> listed = formats();
+  if (listed.size() > 1) {
+    throw InputError("more than one format is given; give one --frac or one --format");
+  }
+  return listed.empty() ? Format::exact() : listed[0];
+}
+
+long Request::most_bits(long otherwise) const {
+  return max_bits ? read_bits("--max-bits", *max_bits, 1) : otherwise;
+}
+
+}  // namespace attest

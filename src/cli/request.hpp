@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "attest/constructions/construction.hpp"
+
+namespace attest {
+
+/// The command line as typed. Numbers stay text here, so that they are read exactly and in decimal.
+struct Request {
+  std::string name;
+  std::vector<std::string> assignments;
+  bool json = false;
+  bool count = false;
+  std::string method = "auto";
+  std::string style = "text";
+  std::optional<std::string> fraction_bits;
+  std::optional<std::string> format;
+  std::optional<std::string> threads;
+  std::optional<std::string> timeout;
+  std::optional<std::string> max_steps;
+  std::optional<std::string> max_bits;
+  std::optional<std::string> working_bits;
+  std::string input;
+  std::string data;
+
+  [[nodiscard]] NamedValues parameters() const;
+  [[nodiscard]] Options options() const;
+  /// Every format that --frac and --format list.
+  [[nodiscard]] std::vector<Format> formats() const;
+  /// The one format that was asked for, or else `exact`.
+  [[nodiscard]] Format one_format() const;
+  [[nodiscard]] long most_bits(long otherwise) const;
+};
+
+}  // namespace attest

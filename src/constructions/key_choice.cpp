@@ -1,0 +1,154 @@
+#include "constructions/key_choice.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
+#include <filesystem>
+
+#include "attest/numeric/errors.hpp"
+#include "check/job_size.hpp"
+#include "check/multiset_order.hpp"
+#include "check/scan.hpp"
+
+namespace attest {
+namespace {
+
+constexpr std::size_t kWidestKeys = 16384;
+constexpr std::size_t kMostKeyEntries = std::size_t{1} << 22U;
+
+/// A subset is wrong if it has no query, or leaks more than `most`.
+class LeakCursor final : public Cursor {
+ public:
+  LeakCursor(const SignKeys& keys, const KeyDemand& demand, const LeakOf& leak_of,
+             std::optional<Rational> most)
+      : keys_(&keys),
+        demand_(&demand),
+        leak_of_(&leak_of),
+        most_(std::move(most)),
+        order_(subset_order(keys.length(), demand.subset_size)) {}
+
+  void seek(std::uint64_t rank) override {
+    rank_ = rank;
+    if (demand_->listed.empty()) order_.seek(rank);
+  }
+
+  void advance() override {
+    ++rank_;
+    if (demand_->listed.empty()) order_.advance();
+  }
+
+  Outcome visit(Tally& tally) override {
+    const std::optional<Rational> leak = (*leak_of_)(*keys_, subset());
+    if (!leak || (most_ && *leak > *most_)) return Outcome::wrong;
+    tally.note_error(Enclosure(*leak));
+    return Outcome::right;
+  }
+
+  [[nodiscard]] Runs input() const override { return as_runs(subset()); }
+
+ private:
+  [[nodiscard]] Subset subset() const {
+    return demand_->listed.empty() ? as_subset(order_.runs()) : demand_->listed[rank_];
+  }
+
+  const SignKeys* keys_;
+  const KeyDemand* demand_;
+  const LeakOf* leak_of_;
+  std::optional<Rational> most_;
+  MultisetOrder order_;
+  std::uint64_t rank_ = 0;
+};
+
+/// The largest leak, or the first subset that is wrong.
+std::variant<Rational, Subset> measure_leak(const SignKeys& keys, const KeyDemand& demand,
+                                            const LeakOf& leak_of,
+                                            const std::optional<Rational>& most,
+                                            const Options& options) {
+  const auto size = static_cast<double>(demand.subset_size);
+  const double each = 100 * size * (static_cast<double>(keys.length()) + size * size);
+  const double log10_cases = demand.listed.empty()
+                                 ? log10_binomial(keys.length(), demand.subset_size)
+                                 : std::log10(demand.listed.size());
+  if (is_too_large(log10_cases + std::log10(each), options)) {
+    throw LimitError(refusal("measuring the keys' leak", describe_size(log10_cases) + " subsets",
+                             log10_cases + std::log10(each), "Use a smaller N or q", options));
+  }
+  const Scan scan{
+      demand.listed.empty()
+          ? subset_order(keys.length(), demand.subset_size).size().convert_to<std::uint64_t>()
+          : demand.listed.size(),
+      each, StopAt::wrong, [&] { return std::make_unique<LeakCursor>(keys, demand, leak_of, most); }};
+  const ScanResult scanned = run_scan(scan, options);
+  if (scanned.timed_out) throw LimitError(kTimeLimitMessage);
+  if (const auto rank = scanned.tally.first_wrong) return spell_out(scan.input_at(*rank));
+  return scanned.tally.worst_error->lower();
+}
+
+bool asks_for(const Arguments& arguments, std::string_view kind) {
+  return boost::iequals(arguments.text("keys"), kind);
+}
+
+SignKeys keys_of_known_width(const Arguments& arguments, std::size_t length,
+                             const std::optional<SignKeys>& from_file) {
+  if (from_file) {
+    const std::size_t width = arguments.whole_or("m", from_file->width());
+    if (from_file->length() != length || from_file->width() != width) {
+      throw InputError(fmt::format("{} holds {} keys of width {}; give N={} and m={}, or another file",
+                                   arguments.text("keys"), from_file->length(), from_file->width(),
+                                   from_file->length(), from_file->width()));
+    }
+    return *from_file;
+  }
+  const std::size_t width = arguments.whole_or("m", std::bit_ceil(std::max(length, 2UL)) - 1);
+  if (length * width > kMostKeyEntries) {
+    throw InputError(fmt::format("N·m is past the limit of {}; lower one", kMostKeyEntries));
+  }
+  if (asks_for(arguments, "hadamard")) return SignKeys::hadamard(length, width);
+  return SignKeys::random(length, width, arguments.whole_or("seed", 1));
+}
+
+}  // namespace
+
+std::vector<Parameter> key_parameters(const std::string& default_keys) {
+  using Kind = Parameter::Kind;
+  return {{"keys", Kind::text, default_keys, "random, hadamard, or a file with one key of ±1 a row"},
+          {"m", Kind::whole, "", "key width; for random keys, the first of 8, 16, … with leak ≤ 1/2",
+           1, kWidestKeys},
+          {"seed", Kind::whole, "", "for random keys; 1 by default", 0, ~std::size_t{0}}};
+}
+
+std::optional<SignKeys> keys_from_file(const Arguments& arguments) {
+  if (asks_for(arguments, "random") || asks_for(arguments, "hadamard")) return {};
+  std::error_code unreadable;
+  if (!std::filesystem::exists(arguments.text("keys"), unreadable)) {
+    throw InputError(fmt::format("there is no file '{}'; give keys=random, keys=hadamard or a file",
+                                 arguments.text("keys")));
+  }
+  return SignKeys::from_file(arguments.text("keys"));
+}
+
+ChosenKeys choose_keys(const Arguments& arguments, std::size_t length,
+                       const std::optional<SignKeys>& from_file, const KeyDemand& demand,
+                       const LeakOf& leak_of) {
+  if (!asks_for(arguments, "random") || arguments.has("m")) {
+    SignKeys keys = keys_of_known_width(arguments, length, from_file);
+    const auto leak = measure_leak(keys, demand, leak_of, {}, arguments.options());
+    if (const auto* subset = std::get_if<Subset>(&leak)) {
+      throw InputError(fmt::format(
+          "the keys of the subset {{{}}} are linearly dependent, so it has no query; use other or "
+          "wider keys",
+          fmt::join(*subset, ",")));
+    }
+    return {std::move(keys), std::get<Rational>(leak)};
+  }
+  for (std::size_t width = 8; width <= kWidestKeys && length * width <= kMostKeyEntries; width *= 2) {
+    SignKeys keys = SignKeys::random(length, width, arguments.whole_or("seed", 1));
+    const auto leak = measure_leak(keys, demand, leak_of, Rational(1, 2), arguments.options());
+    if (const auto* found = std::get_if<Rational>(&leak)) return {std::move(keys), *found};
+  }
+  throw LimitError("no random keys within the limit on width leak at most 1/2; use keys=hadamard");
+}
+
+}  // namespace attest

@@ -1,0 +1,38 @@
+#include "constructions/matching.hpp"
+
+namespace attest {
+
+Parameter length_parameter(std::size_t by_default, std::size_t most) {
+  return {"N", Parameter::Kind::whole, std::to_string(by_default), "input length", 1, most};
+}
+
+Parameter modulus_parameter(std::size_t by_default, std::size_t most) {
+  return {"M", Parameter::Kind::whole, std::to_string(by_default), "modulus; tokens are 1 to M", 1,
+          most};
+}
+
+Parameter temperature_parameter(const std::string& help) {
+  return {"c", Parameter::Kind::not_negative, "", help};
+}
+
+Expr match_temperature(const Arguments& arguments) {
+  if (arguments.has("c")) return arguments.number("c");
+  const Rational modulus = arguments.number("M");
+  return modulus * modulus * ln(6 * arguments.number("N"));
+}
+
+Expr match_threshold(const Expr& attention) { return clamp(6 * attention - 1, 0, 1); }
+
+Expr tokens_sum_to_zero(std::size_t arity, std::size_t modulus) {
+  Expr sum = token_at(0);
+  for (std::size_t k = 1; k <= arity; ++k) sum = sum + token_at(k);
+  return mod(sum, modulus) == 0;
+}
+
+Affine pick(std::size_t width, const std::vector<std::size_t>& coordinates, const Expr& factor) {
+  Affine map;
+  for (const std::size_t each : coordinates) map.weights.push_back(one_hot(width, each, factor));
+  return map;
+}
+
+}  // namespace attest

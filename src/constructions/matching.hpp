@@ -1,0 +1,33 @@
+// What the Match constructions share: tokens as points on a circle, and the final threshold.
+#pragma once
+
+#include "constructions/recipe.hpp"
+
+namespace attest {
+
+Parameter length_parameter(std::size_t by_default, std::size_t most);
+Parameter modulus_parameter(std::size_t by_default, std::size_t most);
+Parameter temperature_parameter(const std::string& help = "temperature; M²·ln(6N) by default");
+
+/// The given c, or else M²·ln(6N).
+Expr match_temperature(const Arguments& arguments);
+
+/// cos and sin of 2π·step/steps.
+struct Angle {
+  Angle(const Integer& step, std::size_t steps)
+      : cos(cos_turns(Rational(step, steps))), sin(sin_turns(Rational(step, steps))) {}
+
+  Expr cos;
+  Expr sin;
+};
+
+/// ψ: 0 up to 1/6, and 1 from 1/3.
+Expr match_threshold(const Expr& attention);
+
+/// Whether the row's token and `arity` others sum to 0 modulo `modulus`.
+Expr tokens_sum_to_zero(std::size_t arity, std::size_t modulus);
+
+/// The linear map on `width` coordinates whose output is the listed ones, times `factor`.
+Affine pick(std::size_t width, const std::vector<std::size_t>& coordinates, const Expr& factor = 1);
+
+}  // namespace attest

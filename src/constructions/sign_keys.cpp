@@ -1,0 +1,129 @@
+#include "constructions/sign_keys.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <random>
+
+#include "attest/numeric/errors.hpp"
+#include "numeric/matrix_file.hpp"
+
+namespace attest {
+namespace {
+
+/// pandas writes the column numbers above the data.
+bool counts_columns(const RationalVector& row) {
+  for (std::size_t column = 1; column < row.size(); ++column) {
+    if (row[column] != row[0] + column) return false;
+  }
+  return row.size() > 1 && (row[0] == 0 || row[0] == 1) && (row.size() > 2 || row[0] == 0);
+}
+
+}  // namespace
+
+SignKeys SignKeys::random(std::size_t length, std::size_t width, std::uint64_t seed) {
+  std::mt19937_64 generator(seed);  // the standard fixes its output, but not its distributions'
+  SignKeys keys(length, width);
+  for (auto& key : keys.negative_) {
+    for (std::size_t d = 0; d < width; ++d) key[d] = (generator() >> 63U) != 0;
+  }
+  return keys;
+}
+
+SignKeys SignKeys::hadamard(std::size_t length, std::size_t width) {
+  if (!std::has_single_bit(width + 1) || width + 1 < length) {
+    throw InputError(fmt::format(
+        "m={} does not fit Hadamard keys; m + 1 must be a power of two and at least N, as in m={}",
+        width, std::bit_ceil(std::max(length, width + 1)) - 1));
+  }
+  SignKeys keys(length, width);
+  for (std::size_t column = 0; column < length; ++column) {
+    for (std::size_t row = 1; row <= width; ++row) {
+      keys.negative_[column][row - 1] = std::popcount(row & column) % 2 == 1;
+    }
+  }
+  return keys;
+}
+
+SignKeys SignKeys::from_file(const std::string& path) {
+  const MatrixFile file = read_matrix_file(path);
+  const std::size_t first = file.rows.size() > 1 && counts_columns(file.rows[0]) ? 1 : 0;
+  SignKeys keys(file.rows.size() - first, file.rows[0].size());
+  for (std::size_t row = first; row < file.rows.size(); ++row) {
+    for (std::size_t column = 0; column < keys.width(); ++column) {
+      const Rational& entry = file.rows[row][column];
+      if (abs(entry) != 1) {
+        throw InputError(fmt::format(
+            "{}, row {}, column {}: {} is not 1 or -1; write one key a row, without row numbers",
+            path, file.lines[row], column + 1, entry.str()));
+      }
+      keys.negative_[row - first][column] = entry < 0;
+    }
+  }
+  return keys;
+}
+
+RationalMatrix SignKeys::rows() const {
+  RationalMatrix rows(length());
+  for (std::size_t j = 0; j < length(); ++j) {
+    for (std::size_t d = 0; d < width(); ++d) rows[j].emplace_back(negative_[j][d] ? -1 : 1);
+  }
+  return rows;
+}
+
+long SignKeys::product(std::size_t a, std::size_t b) const {
+  return static_cast<long>(width()) -
+         2 * static_cast<long>((negative_[a - 1] ^ negative_[b - 1]).count());
+}
+
+std::optional<SignKeys::Combination> SignKeys::least_norm(const Subset& subset) const {
+  RationalMatrix gram(subset.size());
+  for (std::size_t k = 0; k < subset.size(); ++k) {
+    for (const std::size_t member : subset) gram[k].emplace_back(product(subset[k], member));
+  }
+  const auto weights = solve(std::move(gram), RationalVector(subset.size(), 1));
+  if (!weights) return {};
+  Combination combination{{}, 1};
+  for (const Rational& weight : *weights) {
+    combination.denominator = lcm(combination.denominator, denominator(weight));
+  }
+  for (const Rational& weight : *weights) {
+    combination.numerators.push_back(numerator(weight * combination.denominator));
+  }
+  return combination;
+}
+
+RationalVector SignKeys::least_norm_query(const Subset& subset) const {
+  const Combination combination = least_norm(subset).value();
+  RationalVector query;
+  query.reserve(width());
+  for (std::size_t d = 0; d < width(); ++d) {
+    Integer sum;
+    for (std::size_t k = 0; k < subset.size(); ++k) {
+      if (negative_[subset[k] - 1][d]) {
+        sum -= combination.numerators[k];
+      } else {
+        sum += combination.numerators[k];
+      }
+    }
+    query.emplace_back(sum, combination.denominator);
+  }
+  return query;
+}
+
+std::optional<Rational> SignKeys::least_norm_leak(const Subset& subset) const {
+  const auto combination = least_norm(subset);
+  if (!combination) return {};
+  Integer largest;
+  for (std::size_t other = 1; other <= length(); ++other) {
+    if (std::binary_search(subset.begin(), subset.end(), other)) continue;
+    Integer sum;
+    for (std::size_t k = 0; k < subset.size(); ++k) {
+      sum += combination->numerators[k] * product(subset[k], other);
+    }
+    largest = std::max(largest, abs(sum));
+  }
+  return Rational(largest, combination->denominator);
+}
+
+}  // namespace attest

@@ -1,0 +1,30 @@
+// Inputs as they are typed and printed.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "attest/model/averaging.hpp"
+
+namespace attest {
+
+/// A token's name, and how often it is repeated.
+using TypedRuns = std::vector<std::pair<std::string, std::size_t>>;
+
+/// Splits "1,1,2" or "1:2,2". With `letters`, a lone word such as "aab" is one token a letter.
+TypedRuns split_input(const std::string& text, bool letters);
+Runs read_tokens(const Model& model, const TypedRuns& typed);
+
+std::string token_name(const Model& model, Token token);
+/// Spelt out if it is short, and otherwise with counts.
+std::string write_input(const Model& model, const Runs& input);
+
+/// Subsets, and data vectors, are split by semicolons. Data with no semicolon is one number a position.
+AveragingInput read_averaging_input(const std::string& subsets, const std::string& data);
+std::string write_subsets(const std::vector<Subset>& subsets);
+std::string write_data(const std::vector<std::vector<Rational>>& data);
+
+/// One word to a POSIX shell, whatever it holds.
+std::string shell_word(const std::string& text);
+
+}  // namespace attest

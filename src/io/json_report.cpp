@@ -1,0 +1,228 @@
+#include "io/json_report.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "constructions/recipe.hpp"
+#include "io/explanation.hpp"
+#include "io/input_text.hpp"
+#include "io/text_report.hpp"
+#include "numeric/enclosure_math.hpp"
+
+namespace attest {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::size_t kMostTokensListed = 1000;
+
+std::string dumped(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json to_object(const NamedValues& values) {
+  Json json = Json::object();
+  for (const auto& [name, value] : values) json[name] = value;
+  return json;
+}
+
+Json enclosure_json(const Enclosure& value) {
+  return {{"lower", to_decimal(value.lower(), kErrorDigits, Direction::down)},
+          {"upper", to_decimal(value.upper(), kErrorDigits, Direction::up)}};
+}
+
+Json format_json(const Format& format, std::optional<long> integer_bits) {
+  Json json{{"name", format.name()}};
+  if (format.kind() == Format::Kind::floating) {
+    json["bits"] = format.float_bits();
+    json["arithmetic"] = describe_format(format, 0);
+  } else if (format.kind() == Format::Kind::fixed) {
+    if (integer_bits) {
+      json["bits"] = 1 + *integer_bits + format.fraction_bits();
+      json["integer_bits"] = *integer_bits;
+    }
+    json["fraction_bits"] = format.fraction_bits();
+  }
+  return json;
+}
+
+Json shape_json(const Shape& shape) {
+  return {{"depth", shape.depth},
+          {"heads", shape.heads},
+          {"order", shape.order},
+          {"key_width", shape.key_width},
+          {"value_width", shape.value_width},
+          {"stream_width", shape.stream_width},
+          {"residual", shape.residual}};
+}
+
+Json construction_json(const Construction& construction) {
+  Json json{{"construction", construction.name},
+            {"parameters", to_object(construction.parameters)},
+            {"model", shape_json(shape_of(construction.subject))}};
+  if (!construction.promised_shape.empty()) json["promised"] = construction.promised_shape;
+  json.update(to_object(construction.facts));
+  return json;
+}
+
+Json witness_json(const Model& model, const Runs& input) {
+  Json json;
+  if (length_of(input) > kMostTokensListed) {
+    std::map<Token, std::size_t> counts;
+    for (const auto& [token, count] : input) counts[token] += count;
+    for (const auto& [token, count] : counts) json["counts"][token_name(model, token)] = count;
+    return json;
+  }
+  json["input"] = spell_out(input);
+  if (model.token_names.empty()) return json;
+  for (const Token token : spell_out(input)) json["tokens"].push_back(token_name(model, token));
+  return json;
+}
+
+Json counterexample_json(const Construction& construction, const CheckResult& result) {
+  const Counterexample& failure = *result.counterexample;
+  Json json;
+  if (const auto* claim = std::get_if<Claim>(&construction.subject)) {
+    json = witness_json(claim->model, failure.input);
+    if (failure.position != 0) json["position"] = failure.position;
+  } else {
+    json["subset"] = failure.averaging.subsets[0];
+    for (const auto& vector : failure.averaging.data) json["data"].push_back(vector[0].str());
+  }
+  if (!failure.expected.empty()) json["expected"] = failure.expected;
+  json[failure.is_fault ? "fault" : "got"] = failure.got;
+  json["replay"] = replay_command(construction, result.format, failure);
+  return json;
+}
+
+Json check_fields(const Construction& construction, const CheckResult& result) {
+  Json json{{"verdict", name_of(result.verdict)}, {"method", name_of(result.method)}};
+  if (result.inputs) json["inputs"] = result.inputs->str();
+  if (result.failures) json["failures"] = result.failures->str();
+  const bool decided = result.verdict != Verdict::undecided;
+  json["format"] =
+      format_json(result.format, decided ? std::optional(result.integer_bits) : std::nullopt);
+  if (result.counterexample) json["counterexample"] = counterexample_json(construction, result);
+  if (result.worst_error) json["worst_error"] = enclosure_json(*result.worst_error);
+  if (!result.limit.empty()) json["limit"] = result.limit;
+  return json;
+}
+
+Json threshold_json(const std::optional<Threshold>& threshold) {
+  if (!threshold) return nullptr;
+  return {{"bits", threshold->bits}, {"fraction_bits", threshold->fraction_bits}};
+}
+
+Json precision_fields(const Construction& construction, const PrecisionResult& result) {
+  Json json{{"verdict", name_of(result.verdict)},
+            {"least", threshold_json(result.least)},
+            {"stable", threshold_json(result.stable)},
+            {"passing_below_stable", result.passing_below_stable},
+            {"checked_up_to", static_cast<long>(result.by_fraction_bits.size()) - 1},
+            {"failing", Json::array()}};
+  if (result.stable) json["stable"]["proved"] = result.proved;
+  for (const CheckResult& checked : result.by_fraction_bits) {
+    if (!checked.counterexample) continue;
+    json["failing"].push_back({{"fraction_bits", checked.format.fraction_bits()},
+                               {"counterexample", counterexample_json(construction, checked)}});
+  }
+  if (result.only_rounding_passes) json["warning"] = kRoundingWarning;
+  if (!result.limit.empty()) json["limit"] = result.limit;
+  return json;
+}
+
+Json row_json(const SweepRow& row) {
+  if (!row.construction) {
+    return {{"verdict", row.is_invalid ? "invalid" : "undecided"},
+            {row.is_invalid ? "error" : "limit", row.problem},
+            {"construction", row.name},
+            {"parameters", to_object(row.parameters)}};
+  }
+  Json json = precision_fields(*row.construction, row.precision);
+  json.erase("failing");
+  for (const CheckResult& checked : row.checks) {
+    json["checks"].push_back(check_fields(*row.construction, checked));
+  }
+  json.update(construction_json(*row.construction));
+  return json;
+}
+
+}  // namespace
+
+std::string list_json() {
+  Json list = Json::array();
+  for (const Recipe& recipe : recipes()) {
+    Json parameters = Json::array();
+    for (const Parameter& parameter : recipe.parameters) {
+      const std::string& value = parameter.default_value;
+      parameters.push_back({{"name", parameter.name},
+                            {"default", value.empty() ? Json() : Json(value)},
+                            {"help", parameter.help}});
+    }
+    list.push_back({{"name", recipe.name},
+                    {"source", recipe.source},
+                    {"summary", recipe.summary},
+                    {"promised", recipe.promised_shape},
+                    {"parameters", parameters}});
+  }
+  return dumped({{"constructions", list}});
+}
+
+std::string check_json(const Construction& construction, const CheckResult& result) {
+  Json json = check_fields(construction, result);
+  json.update(construction_json(construction));
+  return dumped(json);
+}
+
+std::string precision_json(const Construction& construction, const PrecisionResult& result) {
+  Json json = precision_fields(construction, result);
+  json.update(construction_json(construction));
+  json["note"] = kMinimaNote;
+  return dumped(json);
+}
+
+std::string evaluation_json(const Format& format, const Evaluation& result) {
+  std::size_t length = 0;
+  for (const RowResult& row : result.rows) length += row.count;
+  const bool by_run = length > kMostTokensListed && length > result.rows.size();
+  Json json{{"output", Json::array()}, {"expected", Json::array()}};
+  for (const RowResult& row : result.rows) {
+    for (std::size_t copy = 0; copy < (by_run ? 1 : row.count); ++copy) {
+      json["output"].push_back(row.output.empty() ? Json() : Json(row.output));
+      json["expected"].push_back(row.expected ? Json(*row.expected) : Json());
+    }
+    if (by_run) json["run_lengths"].push_back(row.count);
+  }
+  json["correct"] = result.outcome == Outcome::open ? Json() : Json(result.outcome == Outcome::right);
+  if (result.fault) json["fault"] = result.fault->what;
+  if (!result.promised) json["promised"] = false;
+  json["format"] = format_json(format, result.integer_bits);
+  return dumped(json);
+}
+
+std::string evaluation_json(const Format& format, const AveragingEvaluation& result) {
+  Json json{{"output", Json::array()}, {"expected", Json::array()}, {"error", Json::array()}};
+  for (const AveragingRow& row : result.rows) {
+    Json output = Json::array();
+    Json expected = Json::array();
+    for (const Enclosure& value : row.output) output.push_back(enclosure_json(value));
+    for (const Rational& value : row.expected) expected.push_back(value.str());
+    json["output"].push_back(output);
+    json["expected"].push_back(expected);
+    json["error"].push_back(enclosure_json(row.error));
+  }
+  if (result.fault) json["fault"] = result.fault->what;
+  json["format"] = format_json(format, result.integer_bits);
+  return dumped(json);
+}
+
+std::string sweep_json(const Sweep& sweep) {
+  Json rows = Json::array();
+  for (const SweepRow& row : sweep.rows) rows.push_back(row_json(row));
+  return dumped({{"rows", rows}, {"note", kMinimaNote}});
+}
+
+std::string undecided_json(const std::string& limit) {
+  return dumped({{"verdict", name_of(Verdict::undecided)}, {"limit", limit}});
+}
+
+}  // namespace attest

@@ -1,0 +1,19 @@
+// Results for programs. Counts and exact numbers are strings, since JSON numbers become doubles.
+#pragma once
+
+#include <string>
+
+#include "io/sweep.hpp"
+
+namespace attest {
+
+std::string list_json();
+std::string check_json(const Construction& construction, const CheckResult& result);
+std::string precision_json(const Construction& construction, const PrecisionResult& result);
+std::string evaluation_json(const Format& format, const Evaluation& result);
+std::string evaluation_json(const Format& format, const AveragingEvaluation& result);
+std::string sweep_json(const Sweep& sweep);
+/// For a job that reached a limit before it had anything to report.
+std::string undecided_json(const std::string& limit);
+
+}  // namespace attest

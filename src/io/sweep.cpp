@@ -1,0 +1,107 @@
+#include "io/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "attest/numeric/errors.hpp"
+#include "check/scan.hpp"
+#include "constructions/recipe.hpp"
+
+namespace attest {
+namespace {
+
+constexpr std::size_t kMostSweepRows = 10'000;
+
+std::vector<std::string> swept_values(const Parameter& parameter, const NamedValues& given) {
+  const bool is_one_value =
+      parameter.kind == Parameter::Kind::list || parameter.kind == Parameter::Kind::text;
+  std::vector<std::string> values;
+  for (const auto& [name, text] : given) {
+    if (name != parameter.name) continue;
+    for (const std::string& value : is_one_value ? std::vector{text} : expand_ranges(name, text)) {
+      values.push_back(canonical_value(parameter, value));
+    }
+  }
+  if (values.empty() && !parameter.default_value.empty()) values.push_back(parameter.default_value);
+  return values;
+}
+
+void fill_row(SweepRow& row, const Sweep& sweep, const Options& options) {
+  try {
+    if (past_deadline(options)) throw LimitError(kTimeLimitMessage);
+    Construction construction = row.construction ? *std::exchange(row.construction, std::nullopt)
+                                                 : build(row.name, row.parameters, options);
+    row.precision = precision(construction.subject, options, sweep.max_bits);
+    for (const Format& format : sweep.formats) {
+      row.checks.push_back(check(construction.subject, format, options));
+    }
+    row.construction = std::move(construction);
+  } catch (const InputError& error) {
+    row.problem = error.what();
+    row.is_invalid = true;
+  } catch (const LimitError& error) {
+    row.problem = error.what();
+    row.construction.reset();
+  }
+}
+
+}  // namespace
+
+bool SweepRow::is_undecided() const {
+  if (!construction) return !is_invalid;
+  return precision.verdict == Verdict::undecided ||
+         std::ranges::any_of(checks, [](auto& each) { return each.verdict == Verdict::undecided; });
+}
+
+std::vector<SweepRow> sweep_rows(const std::string& name, const NamedValues& parameters) {
+  const Recipe& recipe = recipe_named(name);
+  for (const auto& given : parameters) parameter_named(recipe.parameters, given.first);
+  std::vector<SweepRow> rows{{recipe.name, {}}};
+  for (const Parameter& parameter : recipe.parameters) {
+    const std::vector<std::string> values = swept_values(parameter, parameters);
+    if (values.empty()) continue;
+    if (rows.size() * values.size() > kMostSweepRows) {
+      throw InputError(
+          fmt::format("the table is past the limit of {} rows; shorten a range", kMostSweepRows));
+    }
+    std::vector<SweepRow> longer;
+    for (const SweepRow& row : rows) {
+      for (const std::string& value : values) {
+        longer.emplace_back(row).parameters.emplace_back(parameter.name, value);
+      }
+    }
+    rows = std::move(longer);
+  }
+  return rows;
+}
+
+std::vector<SweepRow> headline_rows() {
+  return {{"match2", {{"N", "5"}, {"M", "7"}}},
+          {"match2", {{"N", "6"}, {"M", "8"}}},
+          {"match2", {{"N", "1000000"}, {"M", "61"}}},
+          {"match3", {{"N", "4"}, {"M", "7"}}},
+          {"match3", {{"N", "8"}, {"M", "11"}}},
+          {"qsa-rip", {{"N", "8"}, {"q", "2"}, {"eps", "1/10"}, {"keys", "random"}}},
+          {"qsa-rip", {{"N", "16"}, {"q", "3"}, {"eps", "1/10"}, {"keys", "hadamard"}}},
+          {"qsa-cyclic", {{"N", "8"}, {"q", "2"}, {"eps", "1/10"}}},
+          {"qsa-cyclic", {{"N", "16"}, {"q", "3"}, {"eps", "1/10"}}}};
+}
+
+void run_sweep(Sweep& sweep, const Options& options) {
+  for (std::size_t done = 0; done < sweep.rows.size(); ++done) {
+    Options of_row = options;
+    if (options.on_progress) {
+      of_row.on_progress = [&](double share) {
+        options.on_progress((static_cast<double>(done) + share) /
+                            static_cast<double>(sweep.rows.size()));
+      };
+    }
+    fill_row(sweep.rows[done], sweep, of_row);
+  }
+  if (std::ranges::all_of(sweep.rows, &SweepRow::is_invalid)) {
+    throw InputError(sweep.rows.at(0).problem);
+  }
+}
+
+}  // namespace attest

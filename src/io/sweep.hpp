@@ -1,0 +1,44 @@
+// The same questions, asked of many constructions.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "attest/constructions/construction.hpp"
+#include "attest/precision/precision.hpp"
+
+namespace attest {
+
+struct SweepRow {
+  std::string name;
+  NamedValues parameters;
+  /// Empty if it could not be built, and then `problem` says why.
+  std::optional<Construction> construction = {};
+  std::string problem = {};
+  /// Its parameters do not fit together, as with q > N.
+  bool is_invalid = false;
+  PrecisionResult precision = {};
+  /// One for each of the sweep's formats.
+  std::vector<CheckResult> checks = {};
+
+  [[nodiscard]] bool is_undecided() const;
+};
+
+struct Sweep {
+  std::vector<SweepRow> rows;
+  /// Formats that get a column of verdicts.
+  std::vector<Format> formats = {};
+  long max_bits = kDefaultMaxBits;
+};
+
+/// One row for each combination. Values may be lists and ranges, and a name may be repeated. For a
+/// parameter that is itself a list or a text, only repeating it makes a sweep.
+std::vector<SweepRow> sweep_rows(const std::string& name, const NamedValues& parameters);
+std::vector<SweepRow> headline_rows();
+
+/// Fills in every row, going on past any that fails or reaches a limit. Throws InputError if no
+/// row is valid.
+void run_sweep(Sweep& sweep, const Options& options);
+
+}  // namespace attest

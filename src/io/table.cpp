@@ -1,0 +1,139 @@
+#include "io/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "io/grid.hpp"
+#include "io/json_report.hpp"
+#include "io/text_report.hpp"
+#include "numeric/spelling.hpp"
+
+namespace attest {
+namespace {
+
+struct Column {
+  std::string title;
+  std::function<std::string(const SweepRow&)> cell;
+};
+
+std::string threshold_cell(const SweepRow& row, const std::optional<Threshold>& threshold,
+                           long Threshold::*field) {
+  if (threshold) return std::to_string((*threshold).*field);
+  return row.precision.proved ? "none" : "";
+}
+
+std::string status_cell(const SweepRow& row) {
+  if (row.is_invalid) return "invalid";
+  const PrecisionResult& result = row.precision;
+  if (result.verdict != Verdict::certified) return name_of(result.verdict);
+  if (result.only_rounding_passes) return "only by rounding";
+  if (result.proved) return "proved";
+  return fmt::format("checked up to F={}", result.by_fraction_bits.size() - 1);
+}
+
+/// One column for each parameter if all rows are of one construction.
+std::vector<Column> identity_columns(const Sweep& sweep) {
+  const SweepRow& first = sweep.rows.at(0);
+  const bool alike =
+      std::ranges::all_of(sweep.rows, [&](const SweepRow& row) { return row.name == first.name; });
+  std::vector<Column> columns{{"construction", [](const SweepRow& row) { return row.name; }}};
+  if (!alike) {
+    columns.push_back(
+        {"parameters", [](const SweepRow& row) { return write_parameters(row.parameters); }});
+    return columns;
+  }
+  for (std::size_t k = 0; k < first.parameters.size(); ++k) {
+    columns.push_back(
+        {first.parameters[k].first, [k](const SweepRow& row) { return row.parameters[k].second; }});
+  }
+  return columns;
+}
+
+std::vector<Column> result_columns(const Sweep& sweep) {
+  std::vector<Column> columns{{"width", [](const SweepRow& row) {
+                                 if (!row.construction) return std::string();
+                                 return std::to_string(shape_of(row.construction->subject).key_width);
+                               }}};
+  for (const auto& [name, member] : {std::pair{"least", &PrecisionResult::least},
+                                     std::pair{"stable", &PrecisionResult::stable}}) {
+    for (const auto& [letter, field] :
+         {std::pair{"p", &Threshold::bits}, std::pair{"F", &Threshold::fraction_bits}}) {
+      columns.push_back({fmt::format("{} {}", name, letter),
+                         [member = member, field = field](const SweepRow& row) {
+                           return threshold_cell(row, row.precision.*member, field);
+                         }});
+    }
+  }
+  for (std::size_t k = 0; k < sweep.formats.size(); ++k) {
+    const Format& format = sweep.formats[k];
+    columns.push_back(
+        {format.name() == "fixed" ? fmt::format("F={}", format.fraction_bits()) : format.name(),
+         [k](const SweepRow& row) { return row.construction ? name_of(row.checks[k].verdict) : ""; }});
+  }
+  columns.push_back({"status", status_cell});
+  return columns;
+}
+
+std::vector<std::string> notes_of(const Sweep& sweep) {
+  std::vector<std::string> notes{
+      "Numbers are stored in fixed point with F fraction bits and p bits in all, and computed "
+      "exactly.",
+      "Least: the smallest F that is right on every input. Stable: every larger F is right too.",
+      kMinimaNote};
+  for (const Format& format : sweep.formats) {
+    if (format.kind() != Format::Kind::floating) continue;
+    notes.push_back(fmt::format("{}: {}.", format.name(), describe_format(format, 0)));
+  }
+  for (const SweepRow& row : sweep.rows) {
+    std::vector<std::string> problems{row.problem, row.precision.limit};
+    for (const CheckResult& checked : row.checks) problems.push_back(checked.limit);
+    if (row.precision.only_rounding_passes) {
+      problems.push_back(fmt::format("only by rounding: {}", kRoundingWarning));
+    }
+    for (const std::string& problem : problems) {
+      const std::string note = "Note: " + problem + ".";
+      if (!problem.empty() && std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
+    }
+  }
+  return notes;
+}
+
+Grid grid_of(const Sweep& sweep) {
+  std::vector<Column> columns = identity_columns(sweep);
+  Grid grid{{}, {}, notes_of(sweep)};
+  for (const Column& column : columns) {
+    if (column.title == "construction" || column.title == "parameters") ++grid.word_columns;
+  }
+  for (Column& column : result_columns(sweep)) columns.push_back(std::move(column));
+  for (const Column& column : columns) grid.header.push_back(column.title);
+  for (const SweepRow& row : sweep.rows) {
+    auto& cells = grid.rows.emplace_back();
+    for (const Column& column : columns) cells.push_back(column.cell(row));
+  }
+  return grid;
+}
+
+}  // namespace
+
+TableStyle table_style_named(const std::string& name) {
+  return static_cast<TableStyle>(choose("table style", name, {"text", "md", "csv", "latex", "json"}));
+}
+
+std::string write_table(const Sweep& sweep, TableStyle style) {
+  switch (style) {
+    case TableStyle::text:
+      return as_text(grid_of(sweep));
+    case TableStyle::md:
+      return as_markdown(grid_of(sweep));
+    case TableStyle::csv:
+      return as_csv(grid_of(sweep));
+    case TableStyle::latex:
+      return as_latex(grid_of(sweep));
+    default:
+      return sweep_json(sweep);
+  }
+}
+
+}  // namespace attest

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/sweep.hpp"
+
+namespace attest {
+
+enum class TableStyle { text, md, csv, latex, json };
+
+TableStyle table_style_named(const std::string& name);
+std::string write_table(const Sweep& sweep, TableStyle style);
+
+}  // namespace attest

@@ -1,0 +1,33 @@
+// Results as people read them in a terminal.
+#pragma once
+
+#include <string>
+
+#include "attest/constructions/construction.hpp"
+#include "attest/precision/precision.hpp"
+
+namespace attest {
+
+inline constexpr const char* kMinimaNote =
+    "These are minima for each construction as built, not over all transformers.";
+inline constexpr const char* kRoundingWarning =
+    "the unrounded model fails, so only rounding makes it pass";
+inline constexpr long kErrorDigits = 10;
+
+/// "N=5 M=7"
+std::string write_parameters(const NamedValues& parameters);
+/// "match2 N=5 M=7"
+std::string title_of(const Construction& construction);
+
+/// "at 15 bits (sign, 8 integer, 6 fraction)", "stored in bf16, computed exactly" or "unrounded".
+std::string describe_format(const Format& format, long integer_bits);
+
+std::string list_text();
+std::string check_text(const Construction& construction, const CheckResult& result);
+std::string precision_text(const Construction& construction, const PrecisionResult& result);
+std::string evaluation_text(const Construction& construction, const Format& format,
+                            const Runs& input, const Evaluation& result);
+std::string evaluation_text(const Construction& construction, const Format& format,
+                            const AveragingInput& input, const AveragingEvaluation& result);
+
+}  // namespace attest

@@ -1,0 +1,100 @@
+#include "attest/model/averaging.hpp"
+
+#include <fmt/format.h>
+
+#include "attest/numeric/errors.hpp"
+#include "model/stored_unit.hpp"
+#include "numeric/interval.hpp"
+#include "numeric/softmax.hpp"
+
+namespace attest {
+namespace {
+
+constexpr long kAveragingBits = 512;
+
+void validate_input(const AveragingUnit& unit, const AveragingInput& input) {
+  const std::size_t length = unit.keys.size();
+  if (input.data.size() != length) {
+    throw InputError(fmt::format("there are {} data vectors; give one for each of the {} positions",
+                                 input.data.size(), length));
+  }
+  for (std::size_t j = 0; j < length; ++j) {
+    if (input.data[j].size() != input.data[0].size()) {
+      throw InputError(fmt::format("data vector {} has {} numbers; give it {}, like the first",
+                                   j + 1, input.data[j].size(), input.data[0].size()));
+    }
+    Rational squares;
+    for (const Rational& entry : input.data[j]) squares += entry * entry;
+    if (squares > 1) {
+      throw InputError(
+          fmt::format("data vector {} is longer than 1; scale it into the unit ball", j + 1));
+    }
+  }
+  for (const Subset& subset : input.subsets) {
+    if (subset.size() != unit.subset_size || subset.front() < 1 || subset.back() > length ||
+        std::adjacent_find(subset.begin(), subset.end(), std::greater_equal()) != subset.end()) {
+      throw InputError(fmt::format("the subset {{{}}} must be {} different positions from 1 to {}",
+                                   fmt::join(subset, ","), unit.subset_size, length));
+    }
+  }
+}
+
+AveragingRow average_row(Values scores, const Subset& subset, const AveragingInput& input) {
+  std::vector<Cell> cells;
+  for (std::size_t j = 0; j < scores.size(); ++j) {
+    cells.push_back({scores[j], Values(input.data[j].begin(), input.data[j].end())});
+  }
+  AveragingRow row{std::move(scores),
+                   softmax_shares(cells, kAveragingBits),
+                   softmax_mean(cells, kAveragingBits),
+                   {},
+                   {}};
+  Interval squares(Rational(0), kAveragingBits);
+  for (std::size_t d = 0; d < row.output.size(); ++d) {
+    Rational sum;
+    for (const std::size_t member : subset) sum += input.data[member - 1][d];
+    row.expected.push_back(sum / subset.size());
+    const Interval gap = Interval(row.output[d] - Enclosure(row.expected[d]), kAveragingBits).abs();
+    squares = squares + gap * gap;
+  }
+  row.error = squares.sqrt().enclosure(kAveragingBits);
+  return row;
+}
+
+}  // namespace
+
+void validate(const AveragingUnit& unit) {
+  if (unit.subset_size < 1 || unit.subset_size > unit.keys.size()) {
+    throw InputError(fmt::format("subsets of {} do not fit {} positions; give a size from 1 to N",
+                                 unit.subset_size, unit.keys.size()));
+  }
+  for (const auto& key : unit.keys) {
+    if (key.size() != unit.keys[0].size()) throw InputError("keys differ in width; make them equal");
+  }
+  if (unit.tolerance <= 0) throw InputError("the tolerance is not positive; give one such as 1/10");
+  if (!unit.query) throw InputError("the averaging unit has no queries; give it a query function");
+}
+
+Shape shape_of(const AveragingUnit& unit) {
+  const std::size_t width = unit.keys.at(0).size();
+  return {.depth = 1, .heads = 1, .order = 2, .key_width = width, .stream_width = 2 * width};
+}
+
+AveragingEvaluation evaluate(const AveragingUnit& unit, const Format& format,
+                             const AveragingInput& input) {
+  validate(unit);
+  validate_input(unit, input);
+  AveragingEvaluation result;
+  try {
+    StoredUnit stored(unit, format);
+    for (const Subset& subset : input.subsets) {
+      result.rows.push_back(average_row(stored.scores(subset).enclosures(), subset, input));
+    }
+    result.integer_bits = stored.integer_bits();
+  } catch (const Faulted& faulted) {
+    result.fault = faulted.fault;
+  }
+  return result;
+}
+
+}  // namespace attest

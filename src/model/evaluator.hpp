@@ -1,0 +1,43 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <variant>
+
+#include "model/forward_pass.hpp"
+#include "model/oracle.hpp"
+
+namespace attest {
+
+/// The plain evaluator: forward passes at rising working precision, until the outputs can be held
+/// against the task. Copy it for each thread. The claim must outlive it.
+class Evaluator {
+ public:
+  Evaluator(const Claim& claim, Format format, long most_working_bits);
+
+  /// The input must meet the promise, unless `promised` says otherwise.
+  Evaluation evaluate(const Runs& input, bool promised = true,
+                      const std::function<bool(std::size_t row)>& traced = {});
+
+  /// The pass at the `level`-th working precision, or null if the constants cannot be stored.
+  ForwardPass* pass(std::size_t level);
+  [[nodiscard]] std::size_t level_count() const { return level_count_; }
+  /// The coarsest pass that there is, or null.
+  ForwardPass* first_pass();
+
+  [[nodiscard]] const Claim& claim() const { return *claim_; }
+  [[nodiscard]] const Format& format() const { return format_; }
+  Oracle& oracle() { return oracle_; }
+
+ private:
+  [[nodiscard]] long bits_at(std::size_t level) const;
+
+  const Claim* claim_;
+  Format format_;
+  std::size_t level_count_ = 1;
+  Oracle oracle_;
+  std::deque<std::optional<ForwardPass>> passes_;
+  std::optional<Fault> constant_fault_;
+};
+
+}  // namespace attest

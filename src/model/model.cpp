@@ -1,0 +1,88 @@
+#include "attest/model/model.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "attest/model/task.hpp"
+#include "model/structure.hpp"
+#include "numeric/expr_node.hpp"
+
+namespace attest {
+
+Vector zeros(std::size_t width) { return Vector(width, 0); }  // NOLINT(modernize-return-braced-*)
+
+Vector one_hot(std::size_t width, std::size_t index, const Expr& value) {
+  Vector vector = zeros(width);
+  vector.at(index) = value;
+  return vector;
+}
+
+Matrix diagonal(const Vector& entries) {
+  Matrix matrix;
+  for (const Expr& entry : entries) matrix.push_back(one_hot(entries.size(), matrix.size(), entry));
+  return matrix;
+}
+
+Embedding Embedding::of_tokens(std::size_t alphabet, const std::function<Vector(Token)>& embed) {
+  return of_tokens_and_positions(alphabet, 1,
+                                 [&](Token token, std::size_t) { return embed(token); });
+}
+
+Embedding Embedding::of_tokens_and_positions(
+    std::size_t alphabet, std::size_t length,
+    const std::function<Vector(Token, std::size_t)>& embed) {
+  Embedding embedding{std::vector<std::vector<Vector>>(length)};
+  for (std::size_t position = 1; position <= length; ++position) {
+    for (Token token = 1; token <= alphabet; ++token) {
+      embedding.table[position - 1].push_back(embed(token, position));
+    }
+  }
+  return embedding;
+}
+
+Expr coordinate(std::size_t index) { return make_variable({Source::stream, index}); }
+Expr cell_score() { return make_variable({Source::score}); }
+Expr edge(std::size_t from, std::size_t to) { return make_variable({Source::edge, from, to}); }
+Expr token_at(std::size_t index) { return make_variable({Source::token, index}); }
+Expr position_at(std::size_t index) { return make_variable({Source::position, index}); }
+Expr count_of(Token token) { return make_variable({Source::count, token}); }
+
+Shape shape_of(const Model& model) {
+  Shape shape{.depth = model.layers.size()};
+  std::size_t width = model.embedding.table.at(0).at(0).size();
+  for (const Layer& layer : model.layers) {
+    shape.stream_width = std::max({shape.stream_width, width, mixed_width(layer, width)});
+    width = output_width(layer, width);
+    const auto* attention = std::get_if<Attention>(&layer.mixer);
+    if (attention == nullptr) continue;
+    shape.heads = std::max(shape.heads, attention->heads.size());
+    shape.residual = shape.residual || attention->residual;
+    for (const Head& head : attention->heads) {
+      shape.order = std::max(shape.order, head.order());
+      shape.key_width = std::max(shape.key_width, head.query.weights.size());
+      shape.value_width = std::max(shape.value_width, head.values.at(0).weights.size());
+    }
+  }
+  shape.stream_width = std::max(shape.stream_width, width);
+  return shape;
+}
+
+Runs as_runs(const Input& input) {
+  Runs runs;
+  runs.reserve(input.size());
+  for (const Token token : input) runs.push_back({token});
+  return runs;
+}
+
+Input spell_out(const Runs& runs) {
+  Input input;
+  for (const TokenRun& run : runs) input.insert(input.end(), run.count, run.token);
+  return input;
+}
+
+std::size_t length_of(const Runs& runs) {
+  return std::accumulate(runs.begin(), runs.end(), std::size_t{0},
+                         [](std::size_t sum, const TokenRun& run) { return sum + run.count; });
+}
+
+}  // namespace attest

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "attest/model/task.hpp"
+#include "numeric/machine.hpp"
+
+namespace attest {
+
+/// Says what a task wants, by its plain definition. One for each thread.
+/// A run of several tokens is for claims in which order does not matter.
+class Oracle {
+ public:
+  explicit Oracle(const Claim& claim);
+
+  /// Whether the input meets the whole promise.
+  bool promises(const Runs& input);
+  /// Whether it passes the parts of the promise that are tested and not generated.
+  bool passes_filters(const Runs& input);
+  /// One entry for each run.
+  std::vector<Wanted> wanted(const Runs& input);
+
+  /// One condition of an Exists, where entry 0 of each list is the row's.
+  bool condition_holds(std::size_t condition, const std::vector<Token>& tokens,
+                       const std::vector<std::size_t>& positions);
+  [[nodiscard]] const ExactMachine& condition(std::size_t index) const { return machines_[index]; }
+
+ private:
+  bool has_witnesses(const Exists& exists, const Runs& input, std::size_t row);
+  std::vector<Wanted> by_rule(const Runs& input);
+
+  const Claim* claim_;
+  std::size_t output_width_;  // before any argmax
+  std::vector<ExactMachine> machines_;  // an Exists' conditions, or a Formula's `when` and output
+  std::optional<ExactMachine> promise_;
+};
+
+}  // namespace attest

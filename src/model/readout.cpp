@@ -1,0 +1,56 @@
+#include "model/readout.hpp"
+
+#include <fmt/format.h>
+
+namespace attest {
+namespace {
+
+std::size_t coordinate_of_class(const Output& wanted) {
+  return numerator(wanted[0]).convert_to<std::size_t>() - 1;
+}
+
+std::string class_name(const Model& model, std::size_t coordinate) {
+  return model.class_names.empty() ? std::to_string(coordinate + 1) : model.class_names[coordinate];
+}
+
+std::string describe_numbers(const Values& numbers) {
+  std::vector<std::string> texts;
+  for (const Enclosure& number : numbers) texts.push_back(describe(number));
+  return texts.size() == 1 ? texts[0] : fmt::format("({})", fmt::join(texts, ", "));
+}
+
+}  // namespace
+
+Outcome judge_output(Readout readout, const Values& output, const Wanted& wanted) {
+  if (!wanted) return Outcome::right;
+  if (readout == Readout::argmax) {
+    return judge_argmax<Enclosure>(output, coordinate_of_class(*wanted));
+  }
+  Outcome outcome = Outcome::right;
+  for (std::size_t d = 0; d < output.size(); ++d) {
+    outcome = worse_of(outcome, judge_number(output[d], Enclosure((*wanted)[d])));
+  }
+  return outcome;
+}
+
+std::string describe_output(const Model& model, const Values& output) {
+  if (model.readout == Readout::value) return describe_numbers(output);
+  Rational floor_of_largest = output[0].lower();
+  for (const Enclosure& value : output) floor_of_largest = std::max(floor_of_largest, value.lower());
+  std::vector<std::string> leaders;
+  bool all_known = true;
+  for (std::size_t d = 0; d < output.size(); ++d) {
+    if (output[d].upper() < floor_of_largest) continue;
+    leaders.push_back(class_name(model, d));
+    all_known = all_known && output[d].is_point();
+  }
+  if (leaders.size() == 1) return leaders[0];
+  return fmt::format("a {}tie of {}", all_known ? "" : "near ", fmt::join(leaders, " and "));
+}
+
+std::string describe_wanted(const Model& model, const Output& wanted) {
+  if (model.readout == Readout::argmax) return class_name(model, coordinate_of_class(wanted));
+  return describe_numbers(Values(wanted.begin(), wanted.end()));
+}
+
+}  // namespace attest

@@ -1,0 +1,89 @@
+// Numbers are put over one denominator, so that a score is a sum of integer products.
+#include "model/stored_unit.hpp"
+
+#include <fmt/format.h>
+
+#include "attest/numeric/errors.hpp"
+
+namespace attest {
+namespace {
+
+StoredUnit::Scores over_one_denominator(const Values& values) {
+  StoredUnit::Scores scaled{{}, {}, 1};
+  auto* common = scaled.denominator.backend().data();
+  bool all_known = true;
+  for (const Enclosure& value : values) {
+    mpz_lcm(common, common, mpq_denref(value.lower().backend().data()));
+    if (value.is_point()) continue;
+    mpz_lcm(common, common, mpq_denref(value.upper().backend().data()));
+    all_known = false;
+  }
+  const auto lifted = [&](const Rational& end) {
+    return scaled.denominator / denominator(end) * numerator(end);
+  };
+  for (const Enclosure& value : values) {
+    if (all_known) {
+      scaled.centres.push_back(lifted(value.lower()));
+    } else {
+      scaled.centres.push_back(lifted(value.upper()) + lifted(value.lower()));
+      scaled.radii.push_back(lifted(value.upper()) - lifted(value.lower()));
+    }
+  }
+  if (!all_known) scaled.denominator *= 2;
+  return scaled;
+}
+
+void add_product(Integer& sum, const Integer& a, const Integer& b) {
+  mpz_addmul(sum.backend().data(), a.backend().data(), b.backend().data());
+}
+
+}  // namespace
+
+Values StoredUnit::Scores::enclosures() const {
+  Values values;
+  for (std::size_t j = 0; j < centres.size(); ++j) {
+    const Integer radius = radii.empty() ? Integer(0) : radii[j];
+    values.emplace_back(Rational(centres[j] - radius, denominator),
+                        Rational(centres[j] + radius, denominator));
+  }
+  return values;
+}
+
+StoredUnit::StoredUnit(const AveragingUnit& unit, const Format& format)
+    : unit_(&unit), store_(format, 0) {
+  store_(Enclosure(1), "the value map's weight");
+  Values coordinates;
+  for (const auto& key : unit.keys) {
+    for (const Rational& entry : key) coordinates.push_back(store_(Enclosure(entry), "a key entry"));
+  }
+  keys_ = over_one_denominator(coordinates);
+}
+
+const StoredUnit::Scores& StoredUnit::scores(const Subset& subset) {
+  const std::vector<Rational> exact = unit_->query(subset);
+  const std::size_t width = unit_->keys[0].size();
+  if (exact.size() != width) {
+    throw InputError(fmt::format("a query has {} numbers; give it {}, like the keys", exact.size(),
+                                 width));
+  }
+  const Scores query =
+      over_one_denominator(store_(Values(exact.begin(), exact.end()), "a query entry"));
+  const std::size_t length = unit_->keys.size();
+  scores_.denominator = query.denominator * keys_.denominator;
+  scores_.centres.resize(length);
+  scores_.radii.assign(query.radii.empty() && keys_.radii.empty() ? 0 : length, 0);
+  for (std::size_t j = 0; j < length; ++j) {
+    scores_.centres[j] = 0;
+    for (std::size_t d = 0; d < width; ++d) {
+      const std::size_t k = j * width + d;
+      add_product(scores_.centres[j], query.centres[d], keys_.centres[k]);
+      if (!query.radii.empty()) add_product(scores_.radii[j], query.radii[d], abs(keys_.centres[k]));
+      if (keys_.radii.empty()) continue;
+      add_product(scores_.radii[j], abs(query.centres[d]), keys_.radii[k]);
+      if (!query.radii.empty()) add_product(scores_.radii[j], query.radii[d], keys_.radii[k]);
+    }
+  }
+  return scores_;
+}
+
+}  // namespace attest

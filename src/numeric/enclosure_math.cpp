@@ -1,0 +1,54 @@
+#include "numeric/enclosure_math.hpp"
+
+#include <tuple>
+
+namespace attest {
+
+Enclosure operator+(const Enclosure& left, const Enclosure& right) {
+  if (left.is_point() && right.is_point()) return Enclosure(left.lower() + right.lower());
+  return {left.lower() + right.lower(), left.upper() + right.upper()};
+}
+
+Enclosure operator-(const Enclosure& left, const Enclosure& right) {
+  if (left.is_point() && right.is_point()) return Enclosure(left.lower() - right.lower());
+  return {left.lower() - right.upper(), left.upper() - right.lower()};
+}
+
+Enclosure operator*(const Enclosure& left, const Enclosure& right) {
+  if (left.is_point() && right.is_point()) return Enclosure(left.lower() * right.lower());
+  const auto scaled = [](const Enclosure& value, const Rational& factor) {
+    return factor >= 0 ? Enclosure(value.lower() * factor, value.upper() * factor)
+                       : Enclosure(value.upper() * factor, value.lower() * factor);
+  };
+  if (left.is_point()) return scaled(right, left.lower());
+  if (right.is_point()) return scaled(left, right.lower());
+  return hull_of(scaled(left, right.lower()), scaled(left, right.upper()));
+}
+
+Enclosure operator/(const Enclosure& left, const Enclosure& right) {
+  return left * Enclosure(1 / right.upper(), 1 / right.lower());
+}
+
+Enclosure to_integers(const Enclosure& value, Direction direction) {
+  return {to_integer(value.lower(), direction), to_integer(value.upper(), direction)};
+}
+
+Enclosure round_outward(const Enclosure& value, long bits) {
+  return {to_multiple(value.lower(), -bits, Direction::down),
+          to_multiple(value.upper(), -bits, Direction::up)};
+}
+
+std::string describe(const Enclosure& value) {
+  if (value.is_point()) return value.lower().str();
+  constexpr long kDigits = 6;
+  const std::string lower = to_decimal(value.lower(), kDigits);
+  const std::string upper = to_decimal(value.upper(), kDigits);
+  return lower == upper ? "about " + lower : "between " + lower + " and " + upper;
+}
+
+bool operator<(const Enclosure& left, const Enclosure& right) {
+  if (left.lower() != right.lower()) return left.lower() < right.lower();
+  return left.upper() < right.upper();
+}
+
+}  // namespace attest

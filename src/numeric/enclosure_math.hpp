@@ -1,0 +1,36 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "attest/numeric/enclosure.hpp"
+#include "numeric/rational_math.hpp"
+
+namespace attest {
+
+using Values = std::vector<Enclosure>;
+
+Enclosure operator+(const Enclosure& left, const Enclosure& right);
+Enclosure operator-(const Enclosure& left, const Enclosure& right);
+Enclosure operator*(const Enclosure& left, const Enclosure& right);
+/// The divisor must exclude zero.
+Enclosure operator/(const Enclosure& left, const Enclosure& right);
+
+Enclosure to_integers(const Enclosure& value, Direction direction);
+
+/// Widened to the nearest multiples of 2^-bits.
+Enclosure round_outward(const Enclosure& value, long bits);
+
+/// A point in full, and anything else to a few digits.
+std::string describe(const Enclosure& value);
+
+/// An arbitrary total order, so that enclosures can key a map.
+bool operator<(const Enclosure& left, const Enclosure& right);
+
+template <class Number>
+Number hull_of(const Number& left, const Number& right) {
+  return {std::min(left.lower(), right.lower()), std::max(left.upper(), right.upper())};
+}
+
+}  // namespace attest

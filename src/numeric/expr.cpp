@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <functional>
+
+#include "attest/numeric/errors.hpp"
+#include "numeric/expr_node.hpp"
+
+namespace attest {
+namespace {
+
+template <class Fold>
+Expr folded(Op op, const Expr& a, const Expr& b, Fold fold) {
+  const Rational* left = as_rational(a);
+  const Rational* right = as_rational(b);
+  if (left == nullptr || right == nullptr || (op == Op::divide && *right == 0)) {
+    return make_expr(op, {a, b});
+  }
+  return Rational(fold(*left, *right));
+}
+
+Expr of_constant(Op op, const Expr& operand) {
+  if (!operand.node().is_constant) {
+    throw InputError("ln and sqrt take constants only; use a look-up table for a variable");
+  }
+  return make_expr(op, {operand});
+}
+
+}  // namespace
+
+// A sum of a million terms is a chain that deep, which recursive destruction would not survive.
+ExprNode::~ExprNode() {
+  std::vector<Expr> pending = std::move(operands);
+  while (!pending.empty()) {
+    const Expr last = std::move(pending.back());
+    pending.pop_back();
+    if (last.node_.use_count() != 1) continue;
+    std::move(last.node_->operands.begin(), last.node_->operands.end(),
+              std::back_inserter(pending));
+    last.node_->operands.clear();
+  }
+}
+
+Expr make_expr(Op op, std::vector<Expr> operands, std::vector<Rational> numbers) {
+  auto node = std::make_shared<ExprNode>();
+  node->op = op;
+  node->is_constant = std::all_of(operands.begin(), operands.end(),
+                                  [](const Expr& operand) { return operand.node().is_constant; });
+  node->operands = std::move(operands);
+  node->numbers = std::move(numbers);
+  return Expr(std::move(node));
+}
+
+Expr make_variable(Variable variable) {
+  auto node = std::make_shared<ExprNode>();
+  node->op = Op::variable;
+  node->variable = variable;
+  node->is_constant = false;
+  return Expr(std::move(node));
+}
+
+const Rational* as_rational(const Expr& expr) {
+  return expr.node().op == Op::rational ? expr.node().numbers.data() : nullptr;
+}
+
+Expr::Expr() : Expr(0) {}
+Expr::Expr(Rational value) : Expr(make_expr(Op::rational, {}, {std::move(value)})) {}
+
+Expr Expr::add(const Expr& a, const Expr& b) { return folded(Op::add, a, b, std::plus()); }
+Expr Expr::subtract(const Expr& a, const Expr& b) {
+  return folded(Op::subtract, a, b, std::minus());
+}
+Expr Expr::multiply(const Expr& a, const Expr& b) {
+  return folded(Op::multiply, a, b, std::multiplies());
+}
+Expr Expr::divide(const Expr& a, const Expr& b) { return folded(Op::divide, a, b, std::divides()); }
+Expr Expr::less(const Expr& a, const Expr& b) { return make_expr(Op::less, {a, b}); }
+Expr Expr::equal(const Expr& a, const Expr& b) { return make_expr(Op::equal, {a, b}); }
+
+Expr cos_turns(const Rational& turns) { return make_expr(Op::cos_turns, {}, {turns}); }
+Expr sin_turns(const Rational& turns) { return cos_turns(turns - Rational(1, 4)); }
+Expr ln(const Expr& constant) { return of_constant(Op::ln, constant); }
+Expr sqrt(const Expr& constant) { return of_constant(Op::sqrt, constant); }
+
+Expr min(const Expr& a, const Expr& b) { return make_expr(Op::min, {a, b}); }
+Expr max(const Expr& a, const Expr& b) { return make_expr(Op::max, {a, b}); }
+Expr abs(const Expr& value) { return max(value, -value); }
+Expr relu(const Expr& value) { return max(value, 0); }
+Expr clamp(const Expr& value, const Expr& lowest, const Expr& highest) {
+  return min(max(value, lowest), highest);
+}
+Expr round(const Expr& value) { return make_expr(Op::round, {value}); }
+Expr floor(const Expr& value) { return make_expr(Op::floor, {value}); }
+Expr ceil(const Expr& value) { return -floor(-value); }
+Expr mod(const Expr& value, const Expr& modulus) {
+  return value - modulus * floor(value / modulus);
+}
+Expr select(const Expr& condition, const Expr& if_true, const Expr& if_false) {
+  return make_expr(Op::select, {condition, if_true, if_false});
+}
+
+Expr lookup(const Expr& key, const std::map<Rational, Expr>& table) {
+  std::vector<Expr> operands{key};
+  std::vector<Rational> keys;
+  for (const auto& [entry, value] : table) {
+    keys.push_back(entry);
+    operands.push_back(value);
+  }
+  return make_expr(Op::lookup, std::move(operands), std::move(keys));
+}
+
+}  // namespace attest

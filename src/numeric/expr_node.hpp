@@ -1,0 +1,64 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <vector>
+
+#include "attest/numeric/expr.hpp"
+
+namespace attest {
+
+/// The primitive operations. All that Expr offers is written in these.
+enum class Op : std::uint8_t {
+  rational,
+  cos_turns,
+  ln,
+  sqrt,
+  variable,
+  add,
+  subtract,
+  multiply,
+  divide,
+  min,
+  max,
+  less,
+  equal,
+  round,
+  floor,
+  select,
+  lookup,  // operands: the key, then one value for each of the node's numbers
+};
+
+/// What an expression may read. Each place that holds an expression allows some of these.
+enum class Source : std::uint8_t { stream, score, edge, token, position, count };
+
+struct Variable {
+  Source source = Source::stream;
+  std::size_t index = 0;
+  std::size_t second_index = 0;  // an edge's far end
+
+  friend auto operator<=>(const Variable&, const Variable&) = default;
+};
+
+struct ExprNode {
+  Op op = Op::rational;
+  std::vector<Expr> operands;
+  std::vector<Rational> numbers;  // a rational's value, a cosine's turns, a table's rising keys
+  Variable variable;
+  bool is_constant = true;
+
+  ExprNode() = default;
+  ExprNode(const ExprNode&) = delete;
+  ExprNode(ExprNode&&) = delete;
+  ExprNode& operator=(const ExprNode&) = delete;
+  ExprNode& operator=(ExprNode&&) = delete;
+  ~ExprNode();
+};
+
+Expr make_expr(Op op, std::vector<Expr> operands, std::vector<Rational> numbers = {});
+Expr make_variable(Variable variable);
+
+/// The value, if the expression is a plain rational.
+const Rational* as_rational(const Expr& expr);
+
+}  // namespace attest

@@ -1,0 +1,127 @@
+#include "numeric/interval.hpp"
+
+#include <stdexcept>
+
+#include "numeric/rational_math.hpp"
+
+namespace attest {
+
+Interval::Interval(long bits) { mpfi_init2(&value_, bits); }
+
+Interval::Interval(const Rational& value, long bits) : Interval(bits) {
+  mpfi_set_q(&value_, value.backend().data());
+}
+
+Interval::Interval(const Enclosure& value, long bits) : Interval(bits) {
+  mpfi_interv_q(&value_, value.lower().backend().data(), value.upper().backend().data());
+}
+
+Interval::Interval(const Interval& other) : Interval(other.bits()) {
+  mpfi_set(&value_, &other.value_);
+}
+
+Interval::Interval(Interval&& other) noexcept : Interval(other.bits()) {
+  mpfi_swap(&value_, &other.value_);
+}
+
+Interval& Interval::operator=(const Interval& other) {
+  *this = Interval(other);
+  return *this;
+}
+
+Interval& Interval::operator=(Interval&& other) noexcept {
+  mpfi_swap(&value_, &other.value_);
+  return *this;
+}
+
+Interval::~Interval() { mpfi_clear(&value_); }
+
+long Interval::bits() const { return mpfi_get_prec(&value_); }
+
+Interval Interval::apply(Unary function) const {
+  Interval result(bits());
+  function(&result.value_, &value_);
+  return result;
+}
+
+Interval Interval::apply(Binary function, const Interval& right) const {
+  Interval result(bits());
+  function(&result.value_, &value_, &right.value_);
+  return result;
+}
+
+Interval operator+(const Interval& left, const Interval& right) {
+  return left.apply(mpfi_add, right);
+}
+
+Interval operator-(const Interval& left, const Interval& right) {
+  return left.apply(mpfi_sub, right);
+}
+
+Interval operator*(const Interval& left, const Interval& right) {
+  return left.apply(mpfi_mul, right);
+}
+
+Interval operator/(const Interval& left, const Interval& right) {
+  return left.apply(mpfi_div, right);
+}
+
+Interval Interval::midpoint() const {
+  Interval middle(bits());
+  mpfi_mid(&middle.value_.left, &value_);
+  Interval result(bits());
+  mpfi_set_fr(&result.value_, &middle.value_.left);
+  return result;
+}
+
+std::optional<int> Interval::sign() const {
+  if (mpfi_nan_p(&value_) != 0) return {};
+  if (mpfi_is_strictly_pos(&value_) != 0) return 1;
+  if (mpfi_is_strictly_neg(&value_) != 0) return -1;
+  return {};
+}
+
+bool Interval::is_bounded() const { return mpfi_bounded_p(&value_) != 0; }
+
+Enclosure Interval::enclosure(long fraction_bits) const {
+  Interval scaled(bits());
+  mpfi_mul_2si(&scaled.value_, &value_, fraction_bits);
+  if (!scaled.is_bounded()) throw std::logic_error("an unbounded interval has no enclosure");
+  Integer lower;
+  Integer upper;
+  mpfr_get_z(lower.backend().data(), &scaled.value_.left, MPFR_RNDD);
+  mpfr_get_z(upper.backend().data(), &scaled.value_.right, MPFR_RNDU);
+  return {times_power_of_two(lower, -fraction_bits), times_power_of_two(upper, -fraction_bits)};
+}
+
+Enclosure enclose_cos(const Rational& turns, long bits) {
+  const Rational reduced = abs(turns - Rational(to_integer(turns, Direction::nearest_even)));
+  // Niven's theorem: these are the only rational values, so no other cosine is a rounding tie.
+  const Rational twelfths = reduced * 12;
+  if (twelfths == 0) return Enclosure(1);
+  if (twelfths == 2) return Enclosure(Rational(1, 2));
+  if (twelfths == 3) return Enclosure(0);
+  if (twelfths == 4) return Enclosure(Rational(-1, 2));
+  if (twelfths == 6) return Enclosure(-1);
+
+  // The angle is rounded three times by a relative 2^-(bits+8), and is below 4; the cosine has
+  // slope at most 1 and is rounded once more. The error is far below 2^-(bits+1).
+  __mpfr_struct value{};
+  __mpfr_struct pi{};
+  mpfr_init2(&value, bits + 8);
+  mpfr_init2(&pi, bits + 8);
+  mpfr_const_pi(&pi, MPFR_RNDN);
+  mpfr_set_q(&value, Rational(2 * reduced).backend().data(), MPFR_RNDN);
+  mpfr_mul(&value, &value, &pi, MPFR_RNDN);
+  mpfr_cos(&value, &value, MPFR_RNDN);
+  Rational middle;
+  mpfr_get_q(middle.backend().data(), &value);
+  mpfr_clear(&value);
+  mpfr_clear(&pi);
+  const Rational radius = times_power_of_two(1, -bits - 1);
+  return {middle - radius, middle + radius};
+}
+
+void release_thread_caches() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
+
+}  // namespace attest

@@ -1,0 +1,125 @@
+#include "numeric/matrix_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <fstream>
+
+#include "attest/numeric/errors.hpp"
+#include "numeric/rational_math.hpp"
+#include "numeric/spelling.hpp"
+
+namespace attest {
+namespace {
+
+constexpr std::size_t kMostMatrixMebibytes = 16;
+
+struct Line {
+  std::size_t number;
+  std::vector<std::string> cells;
+};
+
+/// The last line is data whatever stands above it, so it shows the separator.
+std::string separator_of(const std::vector<std::string>& lines) {
+  const auto last = std::find_if(lines.rbegin(), lines.rend(), [](const std::string& line) {
+    return !line.empty() && !line.starts_with('#');
+  });
+  for (const char* separator : {";", "\t", "|", ","}) {
+    if (last != lines.rend() && last->find(separator) != std::string::npos) return separator;
+  }
+  return " ";
+}
+
+std::vector<std::string> cells_of(const std::string& line, const std::string& separator) {
+  std::vector<std::string> cells = split_trimmed(line, separator);
+  for (std::string& cell : cells) {
+    boost::trim_if(cell, boost::is_any_of("\" "));
+    if (separator == ";" || separator == "\t") boost::replace_all(cell, ",", ".");
+  }
+  if (separator == " ") std::erase(cells, "");
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+std::vector<Line> filled_lines(std::string text) {
+  for (const auto& [typed, plain] : {std::pair{"\uFEFF", ""}, std::pair{"\u2212", "-"},
+                                     std::pair{"\u00A0", " "}, std::pair{"\r\n", "\n"}}) {
+    boost::replace_all(text, typed, plain);
+  }
+  const std::vector<std::string> raw = split_trimmed(text, "\r\n");
+  const std::string separator = separator_of(raw);
+  std::vector<Line> lines;
+  for (std::size_t index = 0; index < raw.size(); ++index) {
+    if (raw[index].starts_with('#')) continue;
+    Line line{index + 1, cells_of(raw[index], separator)};
+    if (!line.cells.empty()) lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+/// A data row with a typing slip is mostly numbers, and must not pass for a title.
+bool is_heading(const Line& line, std::size_t width) {
+  const auto is_number = [](const std::string& cell) { return try_parse_rational(cell).has_value(); };
+  const auto numbers = static_cast<std::size_t>(std::ranges::count_if(line.cells, is_number));
+  if (numbers == line.cells.size()) return false;
+  return numbers == 0 || (line.cells.size() != width && !is_number(line.cells[0]) &&
+                          2 * numbers <= line.cells.size());
+}
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path, std::size_t most_mebibytes) {
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes;
+  std::string block(std::size_t{1} << 16U, '\0');
+  while (file) {
+    file.read(block.data(), static_cast<std::streamsize>(block.size()));
+    bytes.append(block, 0, static_cast<std::size_t>(file.gcount()));
+    if (bytes.size() > most_mebibytes << 20U) {
+      throw InputError(fmt::format("{} is past the limit of {} MiB; give a smaller file",
+                                   path.string(), most_mebibytes));
+    }
+  }
+  if (!file.eof()) {
+    throw InputError(fmt::format("cannot read the file '{}'; check its name", path.string()));
+  }
+  return bytes;
+}
+
+MatrixFile read_matrix_file(const std::filesystem::path& path) {
+  const std::string text = read_file(path, kMostMatrixMebibytes);
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(fmt::format("{} is not UTF-8 text; save it as CSV in UTF-8", path.string()));
+  }
+  const std::vector<Line> lines = filled_lines(text);
+  MatrixFile matrix;
+  for (const Line& line : lines) {
+    if (matrix.rows.empty() && is_heading(line, lines.back().cells.size())) continue;
+    RationalVector row;
+    for (const std::string& cell : line.cells) {
+      const auto value = try_parse_rational(cell);
+      if (!value) {
+        throw InputError(fmt::format("{}, row {}, column {}: '{:.40}' is not a number; correct it",
+                                     path.string(), line.number, row.size() + 1, cell));
+      }
+      row.push_back(*value);
+    }
+    if (!matrix.rows.empty() && row.size() != matrix.rows[0].size()) {
+      throw InputError(fmt::format(
+          "{}, row {}, column {}: the row has {} entries but row {} has {}; make them equal",
+          path.string(), line.number, std::min(row.size(), matrix.rows[0].size()) + 1, row.size(),
+          matrix.lines[0], matrix.rows[0].size()));
+    }
+    matrix.rows.push_back(std::move(row));
+    matrix.lines.push_back(line.number);
+  }
+  if (matrix.rows.empty()) {
+    throw InputError(fmt::format("{} holds no row of numbers; write one row a line", path.string()));
+  }
+  return matrix;
+}
+
+}  // namespace attest

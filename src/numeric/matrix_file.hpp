@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "numeric/linear_algebra.hpp"
+
+namespace attest {
+
+struct MatrixFile {
+  RationalMatrix rows;
+  /// The line of the file that each row came from, for messages.
+  std::vector<std::size_t> lines;
+};
+
+/// Reads a table of numbers as spreadsheets and scripts save it: split by commas, semicolons, tabs
+/// or spaces, with any title or header above it. Throws InputError with the row and the column.
+MatrixFile read_matrix_file(const std::filesystem::path& path);
+
+/// The file's bytes. Throws InputError if it cannot be read, or is larger than `most_mebibytes`.
+std::string read_file(const std::filesystem::path& path, std::size_t most_mebibytes);
+
+}  // namespace attest

@@ -1,0 +1,136 @@
+#include "numeric/softmax.hpp"
+
+#include <map>
+
+#include "numeric/exp_sum.hpp"
+#include "numeric/interval.hpp"
+
+namespace attest {
+namespace {
+
+/// Cells with the same known score act as one cell that holds their mean value. Cells whose score
+/// is not known come first.
+std::vector<Cell> merge_equal_scores(const std::vector<Cell>& cells) {
+  std::vector<Cell> merged;
+  std::map<Rational, std::vector<const Cell*>> by_score;
+  for (const Cell& cell : cells) {
+    if (cell.score.is_point()) {
+      by_score[cell.score.lower()].push_back(&cell);
+    } else {
+      merged.push_back(cell);
+    }
+  }
+  for (const auto& [score, group] : by_score) {
+    if (group.size() == 1) {
+      merged.push_back(*group[0]);
+      continue;
+    }
+    Cell sum{Enclosure(score), Values(group[0]->value.size()), 0};
+    for (const Cell* cell : group) {
+      sum.count += cell->count;
+      for (std::size_t d = 0; d < sum.value.size(); ++d) {
+        sum.value[d] = sum.value[d] + cell->value[d] * Enclosure(cell->count);
+      }
+    }
+    for (Enclosure& total : sum.value) total = total / Enclosure(sum.count);
+    merged.push_back(std::move(sum));
+  }
+  return merged;
+}
+
+/// count·e^(score − top) for each cell, where top is the largest score.
+struct Weights {
+  Weights(const std::vector<Cell>& cells, long bits) : total(Rational(0), bits) {
+    Rational top = cells[0].score.upper();
+    for (const Cell& cell : cells) top = std::max(top, cell.score.upper());
+    each.reserve(cells.size());
+    for (const Cell& cell : cells) {
+      each.push_back(Interval(cell.score - Enclosure(top), bits).exp() *
+                     Interval(cell.count, bits));
+      total = total + each.back();
+    }
+    usable = (total - Interval(Rational(1, 1024), bits)).sign() == 1;
+  }
+
+  std::vector<Interval> each;
+  Interval total;
+  /// False if the scores are so uncertain that the total may be near zero.
+  bool usable = false;
+};
+
+Enclosure weighted_mean(const std::vector<Cell>& cells, const Weights& weights,
+                        std::size_t coordinate, long bits) {
+  Enclosure range = cells[0].value[coordinate];
+  for (const Cell& cell : cells) range = hull_of(range, cell.value[coordinate]);
+  if (range.is_point() || cells.size() == 1 || !weights.usable) return range;
+  const auto mean_around = [&](const Interval& centre) {
+    Interval sum(Rational(0), bits);
+    for (std::size_t j = 0; j < cells.size(); ++j) {
+      sum = sum + weights.each[j] * (Interval(cells[j].value[coordinate], bits) - centre);
+    }
+    return centre + sum / weights.total;
+  };
+  Interval mean = mean_around(Interval(Rational(0), bits));
+  // An uncertain weight counts twice above, in the sum and in the total. Centring cancels that.
+  if (!cells[0].score.is_point()) mean = mean_around(mean.midpoint());
+  const Enclosure found = mean.enclosure(bits);
+  return {std::max(found.lower(), range.lower()), std::min(found.upper(), range.upper())};
+}
+
+Values mean_of_merged(const std::vector<Cell>& cells, long bits) {
+  const Weights weights(cells, bits);
+  Values mean;
+  for (std::size_t d = 0; d < cells[0].value.size(); ++d) {
+    mean.push_back(weighted_mean(cells, weights, d, bits));
+  }
+  return mean;
+}
+
+/// Nothing if `mean` spans more than one rounding boundary.
+std::optional<Rational> round_mean(const std::vector<Cell>& cells, std::size_t coordinate,
+                                   const Enclosure& mean, const Format& format) {
+  const Rational below = format.round(mean.lower());
+  const Rational above = format.round(mean.upper());
+  if (below == above) return below;
+  const Rational boundary = (below + above) / 2;
+  const Rational on_tie = format.round(boundary);
+  if (on_tie != below && on_tie != above) return {};  // a stored number lies between the two
+  ExpSum excess;
+  for (const Cell& cell : cells) {
+    excess.add(cell.count * (cell.value[coordinate].lower() - boundary), cell.score.lower());
+  }
+  const int sign = excess.sign();
+  if (sign == 0) return on_tie;
+  return sign < 0 ? below : above;
+}
+
+}  // namespace
+
+Values softmax_shares(const std::vector<Cell>& cells, long bits) {
+  const Weights weights(cells, bits);
+  Values shares;
+  for (const Interval& weight : weights.each) {
+    shares.push_back(weights.usable ? (weight / weights.total).enclosure(bits) : Enclosure(0, 1));
+  }
+  return shares;
+}
+
+Values softmax_mean(const std::vector<Cell>& cells, long bits) {
+  return mean_of_merged(merge_equal_scores(cells), bits);
+}
+
+Values rounded_softmax_mean(const std::vector<Cell>& cells, const Format& format) {
+  const std::vector<Cell> merged = merge_equal_scores(cells);
+  for (long bits = format.fraction_bits() + 40;; bits *= 2) {
+    Values mean = mean_of_merged(merged, bits);
+    std::size_t done = 0;
+    for (; done < mean.size(); ++done) {
+      auto rounded = round_mean(merged, done, mean[done], format);
+      if (!rounded) break;
+      mean[done] = Enclosure(std::move(*rounded));
+    }
+    if (done == mean.size()) return mean;
+  }
+}
+
+}  // namespace attest

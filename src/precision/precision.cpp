@@ -1,0 +1,119 @@
+// Passing is not monotone in F, so each F is checked in turn. The walk ends when one run on
+// intervals, rounded outward to F bits, settles that F and every larger one at once.
+#include "attest/precision/precision.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "attest/numeric/errors.hpp"
+#include "check/method.hpp"
+#include "precision/witness.hpp"
+
+namespace attest {
+namespace {
+
+/// After this many passes in a row, ask whether intervals will ever close before walking on.
+constexpr long kPatience = 8;
+
+class PrecisionSearch {
+ public:
+  PrecisionSearch(const Subject& subject, Options options, long max_bits)
+      : subject_(&subject), options_(std::move(options)), max_bits_(max_bits) {
+    options_.count = false;
+  }
+
+  PrecisionResult run() {
+    for (long fraction_bits = 0; step(fraction_bits);) ++fraction_bits;
+    name_thresholds();
+    return std::move(result_);
+  }
+
+ private:
+  /// Returns whether to go on.
+  bool step(long fraction_bits) {
+    CheckResult checked = check_briefly(*subject_, Format::fixed(fraction_bits), options_);
+    if (checked.verdict == Verdict::undecided || past_deadline(options_)) {
+      result_.limit = checked.limit.empty() ? kTimeLimitMessage : checked.limit;
+      interrupted_ = true;
+      return false;
+    }
+    if (*checked.bits() > max_bits_) {
+      result_.limit = fmt::format("the search stopped at {} bits; raise --max-bits", max_bits_);
+      return false;
+    }
+    const CheckResult& kept = result_.by_fraction_bits.emplace_back(std::move(checked));
+    const Format onward = Format::fixed_onward(fraction_bits);
+    if (kept.verdict == Verdict::refuted) {
+      passes_in_a_row_ = 0;
+      result_.proved = fails_on(*subject_, onward, *kept.counterexample) ||
+                       (lasting_witness_ && fails_on(*subject_, onward, *lasting_witness_));
+      exact_fails_ = exact_fails_ || result_.proved;
+      return !result_.proved;
+    }
+    result_.proved = covers(onward).verdict == Verdict::certified;
+    return !result_.proved && (++passes_in_a_row_ != kPatience || intervals_will_close());
+  }
+
+  bool intervals_will_close() {
+    CheckResult finest = covers(Format::fixed_onward(max_bits_));
+    if (finest.verdict == Verdict::undecided) {
+      exact_fails_ = covers(Format::exact()).verdict == Verdict::refuted;
+      interrupted_ = past_deadline(options_);
+      if (interrupted_) result_.limit = kTimeLimitMessage;
+      return false;
+    }
+    lasting_witness_ = std::move(finest.counterexample);
+    exact_fails_ = lasting_witness_.has_value();
+    return true;
+  }
+
+  /// A method that suits rounded numbers need not suit intervals, so the checker chooses.
+  [[nodiscard]] CheckResult covers(const Format& format) const {
+    Options any_method = options_;
+    any_method.method = Method::automatic;
+    return check_briefly(*subject_, format, any_method);
+  }
+
+  void name_thresholds() {
+    for (const CheckResult& checked : result_.by_fraction_bits) {
+      if (checked.verdict == Verdict::refuted) {
+        result_.stable.reset();
+        continue;
+      }
+      const Threshold here{checked.format.fraction_bits(), *checked.bits()};
+      if (!result_.least) result_.least = here;
+      if (!result_.stable) result_.stable = here;
+      result_.passing_below_stable.push_back(here.fraction_bits);
+    }
+    if (result_.stable) {
+      std::erase_if(result_.passing_below_stable,
+                    [&](long passing) { return passing >= result_.stable->fraction_bits; });
+    }
+    result_.only_rounding_passes = result_.least && exact_fails_;
+    if (result_.least && !interrupted_) result_.verdict = Verdict::certified;
+    if (!result_.least && result_.proved) result_.verdict = Verdict::refuted;
+  }
+
+  const Subject* subject_;
+  Options options_;
+  long max_bits_;
+  PrecisionResult result_;
+  long passes_in_a_row_ = 0;
+  std::optional<Counterexample> lasting_witness_;  // fails at every large enough F
+  bool exact_fails_ = false;
+  bool interrupted_ = false;
+};
+
+}  // namespace
+
+PrecisionResult precision(const Subject& subject, const Options& options, long max_bits) {
+  std::visit([](const auto& each) { validate(each); }, subject);
+  if (max_bits < 1 || max_bits > Format::kMostFractionBits) {
+    throw InputError(fmt::format("a limit of {} bits is out of range; give 1 to {}", max_bits,
+                                 Format::kMostFractionBits));
+  }
+  return PrecisionSearch(subject, options, max_bits).run();
+}
+
+}  // namespace attest
