@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "check/judge.hpp"
+#include "check/kernel/lane_kernel.hpp"
 #include "check/method.hpp"
 #include "model/structure.hpp"
 
@@ -36,6 +37,10 @@ class InputSpace {
     return digit + 1;
   }
 
+  [[nodiscard]] std::vector<std::vector<Token>> choices_by_position() const {
+    return allowed_.size() == 1 ? std::vector(length_, allowed_[0]) : allowed_;
+  }
+
   [[nodiscard]] Count size() const {
     if (symmetric_graph_) return {2, length_ * (length_ + 1) / 2};
     if (allowed_.size() == 1) return {allowed_[0].size(), length_};
@@ -56,11 +61,17 @@ class InputSpace {
 
 class InputCursor final : public Cursor {
  public:
-  InputCursor(const Evaluator& evaluator, const InputSpace& space, bool count)
+  InputCursor(const Evaluator& evaluator, const InputSpace& space, const Options& options)
       : space_(&space),
-        judge_(evaluator, space.length(), false, count),
+        judge_(evaluator, space.length(), false, options),
         digits_(space.length()),
-        input_(space.length()) {}
+        input_(space.length()) {
+    if (!evaluator.claim().task.promise.symmetric_graph) {
+      lanes_ = LaneKernel::make(judge_.evaluator(), space.choices_by_position());
+    }
+    // The lanes' tables are filled once going without them has cost about as much.
+    if (lanes_) visits_until_lanes_ = static_cast<std::size_t>(lanes_->cells_to_fill() / 16) + 1;
+  }
 
   void seek(std::uint64_t rank) override {
     for (std::size_t index = digits_.size(); index-- > 0;) {
@@ -76,11 +87,21 @@ class InputCursor final : public Cursor {
     spell_from(index);
   }
 
-  Outcome visit(Tally& tally) override { return judge_.visit(input_, tally); }
+  Outcome visit(Tally& tally) override {
+    if (visits_until_lanes_ > 0 && --visits_until_lanes_ == 0) lanes_->fill();
+    if (!lanes_ || visits_until_lanes_ > 0) return judge_.visit(input_, tally);
+    if (changed_ + 1 < digits_.size() || lane_outcomes_ == nullptr) {
+      lane_outcomes_ = &lanes_->judge(digits_, changed_);
+    }
+    changed_ = digits_.size() - 1;
+    return judge_.visit(input_, tally, (*lane_outcomes_)[digits_.back()]);
+  }
+
   [[nodiscard]] Runs input() const override { return input_; }
 
  private:
   void spell_from(std::size_t first) {
+    changed_ = std::min(changed_, first);
     for (std::size_t index = first; index < digits_.size(); ++index) {
       input_[index].token = space_->token(index, digits_[index], input_);
     }
@@ -90,6 +111,10 @@ class InputCursor final : public Cursor {
   Judge judge_;
   std::vector<std::size_t> digits_;
   Runs input_;
+  std::unique_ptr<LaneKernel> lanes_;
+  std::size_t visits_until_lanes_ = 0;
+  std::size_t changed_ = 0;  // the first digit that changed since the lanes last ran
+  const std::vector<Outcome>* lane_outcomes_ = nullptr;
 };
 
 }  // namespace
@@ -104,7 +129,7 @@ Plan plan_enumerate(Evaluator& evaluator, const Options& options) {
     const Scan scan{
         pow(inputs.base, static_cast<unsigned>(inputs.exponent)).convert_to<std::uint64_t>(),
         std::pow(10, log10_each), stopping_rule(evaluator.format(), options),
-        [&] { return std::make_unique<InputCursor>(evaluator, space, options.count); }};
+        [&] { return std::make_unique<InputCursor>(evaluator, space, options); }};
     return scan_inputs(evaluator, scan, inputs, options);
   };
   return {Method::enumerate, {}, inputs.str() + " inputs",

@@ -19,10 +19,11 @@ Integer cells_and_witnesses(const Claim& claim, std::size_t runs) {
 
 }  // namespace
 
-Judge::Judge(Evaluator evaluator, std::size_t most_runs, bool multisets, bool count)
+Judge::Judge(Evaluator evaluator, std::size_t most_runs, bool multisets, const Options& options)
     : evaluator_(std::move(evaluator)),
       multisets_(multisets),
-      count_(count),
+      count_(options.count),
+      doubles_only_(options.working_bits == kDoublesOnly),
       filters_(filters_inputs(evaluator_.claim().task)) {
   ForwardPass* pass = evaluator_.first_pass();
   if (pass == nullptr) return;
@@ -32,13 +33,13 @@ Judge::Judge(Evaluator evaluator, std::size_t most_runs, bool multisets, bool co
   }
 }
 
-Outcome Judge::visit(const Runs& input, Tally& tally) {
+Outcome Judge::visit(const Runs& input, Tally& tally, Outcome known) {
   if (filters_) {
     if (!evaluator_.oracle().passes_filters(input)) return Outcome::right;
     add_inputs(input, tally.promised);
   }
-  Outcome outcome = kernel_ ? kernel_->judge(input) : Outcome::open;
-  if (outcome == Outcome::open) {
+  Outcome outcome = known == Outcome::open && kernel_ ? kernel_->judge(input) : known;
+  if (outcome == Outcome::open && !(doubles_only_ && kernel_)) {
     const Evaluation run = evaluator_.evaluate(input);
     outcome = run.outcome;
     // The kernel leaves open any input that may need more integer bits, so all are measured here.

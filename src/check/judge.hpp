@@ -12,10 +12,12 @@ namespace attest {
 class Judge {
  public:
   /// Inputs have at most `most_runs` runs. With `multisets`, each stands for all its arrangements.
-  Judge(Evaluator evaluator, std::size_t most_runs, bool multisets, bool count);
+  Judge(Evaluator evaluator, std::size_t most_runs, bool multisets, const Options& options);
 
-  /// An input that the promise filters out is right.
-  Outcome visit(const Runs& input, Tally& tally);
+  /// An input that the promise filters out is right. `known` is its outcome, if that is not open.
+  Outcome visit(const Runs& input, Tally& tally, Outcome known = Outcome::open);
+
+  Evaluator& evaluator() { return evaluator_; }
 
   static double log10_steps(const Claim& claim, std::size_t runs);
 
@@ -25,6 +27,7 @@ class Judge {
   Evaluator evaluator_;
   bool multisets_;
   bool count_;
+  bool doubles_only_;
   bool filters_;
   long integer_bits_ = 0;
   std::optional<Kernel> kernel_;

@@ -12,10 +12,10 @@ namespace {
 
 class MultisetCursor final : public Cursor {
  public:
-  MultisetCursor(const Evaluator& evaluator, std::vector<Token> tokens, bool count)
+  MultisetCursor(const Evaluator& evaluator, std::vector<Token> tokens, const Options& options)
       : tokens_(std::move(tokens)),
         order_(*evaluator.claim().task.length, tokens_.size()),
-        judge_(evaluator, std::min(*evaluator.claim().task.length, tokens_.size()), true, count) {}
+        judge_(evaluator, std::min(*evaluator.claim().task.length, tokens_.size()), true, options) {}
 
   void seek(std::uint64_t rank) override { order_.seek(rank); }
   void advance() override { order_.advance(); }
@@ -48,7 +48,7 @@ Plan plan_multisets(Evaluator& evaluator, const Options& options) {
     const Scan scan{
         MultisetOrder(length, tokens.size()).size().convert_to<std::uint64_t>(),
         std::pow(10, log10_each), stopping_rule(evaluator.format(), options),
-        [&] { return std::make_unique<MultisetCursor>(evaluator, tokens, options.count); }};
+        [&] { return std::make_unique<MultisetCursor>(evaluator, tokens, options); }};
     return scan_inputs(evaluator, scan, {tokens.size(), length}, options);
   };
   return {Method::multisets, {}, describe_size(log10_cases) + " multisets",

@@ -62,6 +62,9 @@ struct ScanResult {
 /// An exception in any thread is thrown again here, unless an earlier case had ended the scan.
 ScanResult run_scan(const Scan& scan, const Options& options);
 
+/// As Options::working_bits: an input that the kernel leaves open stays open.
+inline constexpr long kDoublesOnly = 0;
+
 bool past_deadline(const Options& options);
 inline constexpr const char* kTimeLimitMessage = "the time limit was reached; raise --timeout";
 

@@ -117,9 +117,9 @@ Json precision_fields(const Construction& construction, const PrecisionResult& r
             {"least", threshold_json(result.least)},
             {"stable", threshold_json(result.stable)},
             {"passing_below_stable", result.passing_below_stable},
-            {"checked_up_to", static_cast<long>(result.by_fraction_bits.size()) - 1},
             {"failing", Json::array()}};
   if (result.stable) json["stable"]["proved"] = result.proved;
+  if (!result.proved && !result.by_fraction_bits.empty()) json["checked_up_to"] = result.by_fraction_bits.size() - 1;
   for (const CheckResult& checked : result.by_fraction_bits) {
     if (!checked.counterexample) continue;
     json["failing"].push_back({{"fraction_bits", checked.format.fraction_bits()},

@@ -51,7 +51,8 @@ class PrecisionSearch {
       exact_fails_ = exact_fails_ || result_.proved;
       return !result_.proved;
     }
-    result_.proved = covers(onward).verdict == Verdict::certified;
+    // A run that only the plain evaluator can close is slow, and the next F will close faster.
+    result_.proved = covers(onward, passes_in_a_row_ < kPatience).verdict == Verdict::certified;
     return !result_.proved && (++passes_in_a_row_ != kPatience || intervals_will_close());
   }
 
@@ -69,9 +70,10 @@ class PrecisionSearch {
   }
 
   /// A method that suits rounded numbers need not suit intervals, so the checker chooses.
-  [[nodiscard]] CheckResult covers(const Format& format) const {
+  [[nodiscard]] CheckResult covers(const Format& format, bool doubles_only = false) const {
     Options any_method = options_;
     any_method.method = Method::automatic;
+    if (doubles_only) any_method.working_bits = kDoublesOnly;
     return check_briefly(*subject_, format, any_method);
   }
 

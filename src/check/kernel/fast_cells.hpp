@@ -19,6 +19,14 @@ class FastCells {
   /// The coordinates of the value that are not always zero. Values hold only these.
   [[nodiscard]] const std::vector<std::size_t>& active() const { return active_; }
 
+  [[nodiscard]] std::size_t arity() const { return arity_; }
+  /// Bounds the effect of double rounding on a mean, relative to the size of the values. Each of
+  /// its two sums takes one rounding for each cell, up to two for each key in a count, and a few
+  /// more for the products, the quotient and the ends. This is twice their total.
+  [[nodiscard]] double rounding_error() const {
+    return 0x1p-51 * (std::pow(frame_->blank_row + 1, arity_) + 2 * static_cast<double>(arity_) + 8);
+  }
+
   /// Nothing if κ's output is in doubt.
   std::optional<FastInterval> score(std::size_t row, std::size_t cell);
   /// Call score() first.

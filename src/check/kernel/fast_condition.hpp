@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "check/kernel/fast_store.hpp"
+#include "check/kernel/tuple_plan.hpp"
 #include "model/evaluator.hpp"
 
 namespace attest {
@@ -55,6 +56,18 @@ class FastCondition {
   std::vector<Axis> axes_;
   std::vector<Answer> table_;
 };
+
+/// Whether the row and the tuple, which count from 0, meet every condition.
+inline bool all_hold(std::vector<FastCondition>& conditions, const Token* tokens, std::size_t row,
+                     const TuplePlan::Member* tuple) {
+  const auto read = [=](const Variable& variable) {
+    const std::size_t member = variable.index == 0 ? row : tuple[variable.index - 1];
+    return variable.source == Source::token ? tokens[member] : member + 1;
+  };
+  auto condition = conditions.begin();
+  while (condition != conditions.end() && condition->holds(read)) ++condition;
+  return condition == conditions.end();
+}
 
 /// All conditions of the evaluator's task, which must be an Exists.
 std::vector<FastCondition> fast_conditions(Evaluator& evaluator, std::size_t most_entries);

@@ -24,10 +24,7 @@ FastHead::FastHead(const StoredHead& head, const FastStore& store, const Frame& 
       input_(&input),
       cells_(head, store, frame, input),
       stride_(cells_.active().size() + 2),
-      // Each of S and D takes one rounding for each cell, up to two for each key in a count, and a
-      // few more for the products, the quotient and the ends. This is twice their total.
-      rounding_(0x1p-51 * (std::pow(frame.blank_row + 1, head.keys.size()) +
-                           2 * static_cast<double>(head.keys.size()) + 8)),
+      rounding_(cells_.rounding_error()),
       ranges_(cells_.active().size()),
       most_table_bytes_(most_bytes),
       partial_sums_((frame.blank_row + 1) * (frame.blank_row + 1) * stride_),
@@ -107,10 +104,7 @@ bool FastHead::write_terms(std::size_t row, std::size_t cell, double shift, doub
     range.highest = std::max(range.highest, value.upper());
     range.uncertainty = std::max(range.uncertainty, value.upper() - value.lower());
     range.span = range.highest - range.lowest;
-    // The last term covers underflow. A weight is at least 2^-866, so a product w·v that loses
-    // 2^-1074 moves that cell's value by at most 2^-208.
-    range.fixed_error = 1.01 * range.uncertainty +
-                        rounding_ * std::max(-range.lowest, range.highest) + 0x1p-200;
+    range.fixed_error = fixed_error(rounding_, std::max(-range.lowest, range.highest), range.uncertainty);
   }
   return true;
 }

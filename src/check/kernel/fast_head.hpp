@@ -14,6 +14,12 @@
 
 namespace attest {
 
+/// The part of the bound that does not depend on R. The last term covers underflow: a weight is at
+/// least 2^-866, so a product w·v that loses 2^-1074 moves that cell's value by at most 2^-208.
+inline double fixed_error(double rounding_error, double size, double uncertainty) {
+  return 1.01 * uncertainty + rounding_error * size + 0x1p-200;
+}
+
 class FastHead {
  public:
   /// `most_bytes` caps the table of terms.

@@ -11,14 +11,4 @@ FastLayer::FastLayer(const KernelContext& context, std::size_t index)
   if (stored().mlp) mlp_.emplace(*stored().mlp);
 }
 
-bool FastLayer::apply_mlp(FastValues& values) {
-  if (!mlp_) return true;
-  if (mlp_->run([&](const Variable& variable) { return values[variable.index]; }) != Trouble::none) {
-    return false;
-  }
-  values.resize(mlp_->output_count());
-  for (std::size_t d = 0; d < values.size(); ++d) values[d] = mlp_->output(d);
-  return store().store(values);
-}
-
 }  // namespace attest

@@ -32,8 +32,7 @@ class FastLayer {
   Streams& output() { return output_; }
 
  protected:
-  /// Replaces a stored vector by its stored MLP output. False if that is in doubt.
-  bool apply_mlp(FastValues& values);
+  bool apply_mlp(FastValues& values) { return store().apply(mlp_, values); }
 
   [[nodiscard]] const KernelContext& context() const { return context_; }
   [[nodiscard]] const Frame& frame() const { return *context_.frame; }

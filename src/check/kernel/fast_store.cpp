@@ -56,6 +56,16 @@ bool FastStore::store(FastValues& values) const {
   return std::all_of(values.begin(), values.end(), [&](auto& value) { return fits(value); });
 }
 
+bool FastStore::apply(std::optional<FastMachine>& mlp, FastValues& values) const {
+  if (!mlp) return true;
+  if (mlp->run([&](const Variable& variable) { return values[variable.index]; }) != Trouble::none) {
+    return false;
+  }
+  values.resize(mlp->output_count());
+  for (std::size_t d = 0; d < values.size(); ++d) values[d] = mlp->output(d);
+  return store(values);
+}
+
 bool all_points(std::span<const FastInterval> values) {
   return std::all_of(values.begin(), values.end(), [](auto& value) { return value.is_point(); });
 }

@@ -35,6 +35,9 @@ class FastStore {
   /// Rounds in place. Returns whether everything fits.
   bool store(FastValues& values) const;
 
+  /// Replaces a stored vector by its stored MLP output. False if that is in doubt.
+  bool apply(std::optional<FastMachine>& mlp, FastValues& values) const;
+
   void allow_integer_bits(long bits);
   [[nodiscard]] long integer_bits() const { return integer_bits_; }
   /// Whether the format is coarse enough that an undecided rounding is a rare near tie.

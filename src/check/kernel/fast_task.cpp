@@ -53,14 +53,7 @@ void FastTask::search(std::size_t row) {
   const Token* tokens = frame_->tokens.data();
   std::size_t stage = row < frame_->first_changed ? frame_->first_changed + 1 : 0;
   for (std::size_t number = starts[stage]; number < starts[frame_->rows + 1]; ++number) {
-    const TuplePlan::Member* tuple = candidates_->tuple(number);
-    const auto read = [=](const Variable& variable) {
-      const std::size_t member = variable.index == 0 ? row : tuple[variable.index - 1];
-      return variable.source == Source::token ? tokens[member] : member + 1;
-    };
-    auto condition = on_tokens_.begin();
-    while (condition != on_tokens_.end() && condition->holds(read)) ++condition;
-    if (condition != on_tokens_.end()) continue;
+    if (!all_hold(on_tokens_, tokens, row, candidates_->tuple(number))) continue;
     while (starts[stage + 1] <= number) ++stage;
     found_in_stage_[row] = stage;
     wanted_[row][0] = FastInterval(1);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "check/kernel/fast_embedding.hpp"
 #include "check/kernel/fast_layer.hpp"
 #include "check/kernel/fast_task.hpp"
 
@@ -29,15 +30,13 @@ class Kernel {
  private:
   void forget_everything();
   void load(const Runs& input);
-  void embed(std::size_t row);
   [[nodiscard]] Outcome judge_outputs(const Streams& outputs) const;
 
   ForwardPass* pass_;
   FastStore store_;
   Frame frame_;
   FastTask task_;
-  std::optional<Streams> embedded_;
-  std::vector<Id> embedding_ids_;
+  std::optional<FastEmbedding> embedding_;
   std::vector<std::unique_ptr<FastLayer>> layers_;
   bool last_run_finished_ = false;
   unsigned runs_since_weighing_ = 0;

@@ -1,0 +1,118 @@
+// Every shortcut against the plain evaluator on every input, for models both right and wrong.
+#include "check/kernel/lane_kernel.hpp"
+#include "check/multiset_order.hpp"
+#include "model/structure.hpp"
+#include "support/random_claims.hpp"
+
+namespace attest::test {
+namespace {
+
+/// A test of agreement means little unless it has met both verdicts.
+struct Verdicts {
+  int right = 0;
+  int wrong = 0;
+
+  void note(const Truth& truth) {
+    if (truth.failures > 0) ++wrong;
+    if (truth.failures == 0 && truth.open == 0) ++right;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("enumerate agrees with the plain evaluator on random models") {
+  Verdicts seen;
+  for (std::uint64_t seed = 0; seed < 600; ++seed) {
+    INFO("seed " << seed);
+    Random random(seed);
+    Claim claim = random_claim(random, false);
+    const Format format = random_format(random);
+    fit_task_to_model(claim, format, random, seed % 2 == 0 ? 0 : 4);
+    const Truth truth = plain_enumeration(claim, format);
+    seen.note(truth);
+    expect_agreement(claim, format, truth, {.method = Method::enumerate, .count = seed % 3 != 0});
+  }
+  CHECK((seen.right > 150 && seen.wrong > 150));
+}
+
+TEST_CASE("multisets agrees with the plain evaluator on random symmetric models") {
+  Verdicts seen;
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    INFO("seed " << seed);
+    Random random(seed);
+    Claim claim = random_claim(random, true);
+    const Format format = random_format(random);
+    // Wanting nothing leaves faults and the integer bits to be compared.
+    std::get<Formula>(claim.task.rule).when = random.pick<Expr>({0, 1, count_of(1) == token_at(0)});
+    if (random.one_in(4)) claim.task.promise.condition = count_of(1) >= 1;
+    const Truth truth = plain_enumeration(claim, format);
+    seen.note(truth);
+    expect_agreement(claim, format, truth, {.method = Method::multisets, .count = seed % 2 == 0});
+  }
+  CHECK((seen.right > 50 && seen.wrong > 50));
+}
+
+TEST_CASE("all methods agree with the plain evaluator on random matchers") {
+  Verdicts seen;
+  for (std::uint64_t seed = 0; seed < 250; ++seed) {
+    INFO("seed " << seed);
+    Random random(seed);
+    const std::size_t order = seed % 5 == 0 ? 3 : 2;
+    const Claim claim = random_matcher(random, order, false);
+    const Format format = random_format(random);
+    const Truth truth = plain_enumeration(claim, format);
+    seen.note(truth);
+    expect_agreement(claim, format, truth, {.method = Method::enumerate, .count = true});
+    expect_agreement(claim, format, truth, {.method = Method::multisets, .count = true});
+    const bool constants_fit = !evaluate(claim, format, {{1, *claim.task.length}}).fault;
+    if (order == 2 && constants_fit) expect_agreement(claim, format, truth, {.method = Method::bounds});
+  }
+  CHECK((seen.right > 50 && seen.wrong > 50));
+}
+
+TEST_CASE("the lane kernel never contradicts the plain evaluator") {
+  std::map<Outcome, int> seen;
+  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+    INFO("seed " << seed);
+    Random random(seed);
+    const Claim claim = random_matcher(random, seed % 4 == 0 ? 3 : 2, true);
+    Evaluator evaluator(claim, random_format(random), kTestWorkingBits);
+    const auto lanes =
+        LaneKernel::make(evaluator, std::vector(*claim.task.length, allowed_tokens(claim, 1)));
+    if (!lanes) continue;
+    lanes->fill();
+    Input previous;
+    for (const Input& input : all_inputs(claim)) {
+      std::vector<std::size_t> digits;
+      for (const Token token : input) digits.push_back(token - 1);
+      const auto changed = std::ranges::mismatch(input, previous).in1 - input.begin();
+      const Outcome fast = lanes->judge(digits, static_cast<std::size_t>(changed))[digits.back()];
+      const Outcome plain = evaluator.evaluate(as_runs(input)).outcome;
+      if (fast != Outcome::open && plain != Outcome::open) REQUIRE(fast == plain);
+      ++seen[fast];
+      previous = input;
+    }
+  }
+  CHECK((seen[Outcome::right] > 500 && seen[Outcome::wrong] > 500));
+}
+
+TEST_CASE("multisets come in order, and seeking finds the same ones") {
+  for (const auto& [length, kinds] : {std::pair{1U, 1U}, {4U, 1U}, {1U, 5U}, {4U, 3U}, {3U, 6U}}) {
+    MultisetOrder walked(length, kinds);
+    MultisetOrder sought(length, kinds);
+    walked.seek(0);
+    Integer inputs = 0;
+    Input previous;
+    for (std::uint64_t rank = 0; rank < walked.size(); ++rank) {
+      if (rank > 0) walked.advance();
+      sought.seek(rank);
+      REQUIRE(sought.runs() == walked.runs());
+      REQUIRE(previous < spell_out(walked.runs()));
+      previous = spell_out(walked.runs());
+      inputs += arrangements(walked.runs());
+    }
+    CHECK(inputs == pow(Integer(kinds), length));
+  }
+}
+
+}  // namespace attest::test

@@ -1,0 +1,74 @@
+#include "constructions/sign_keys.hpp"
+#include "support/files.hpp"
+
+namespace attest::test {
+
+TEST_CASE("key files are read as people save them") {
+  const Scratch scratch;
+  const RationalMatrix expected{{1, -1, 1}, {-1, -1, 1}};
+  for (const char* text : {
+           "1,-1,1\n-1,-1,1\n",
+           "1,-1,1\r\n\r\n-1,-1,1\r\n,,\r\n",
+           "1,-1,1\r-1,-1,1",
+           "\uFEFF+1; \u22121; 1;\n-1;-1;+1;",
+           "1,0;-1,0;1,0\n-1,0;-1,0;1,0\n",
+           "  1 -1  1\n -1 -1  1\n",
+           "1\t-1\t1\n-1\t-1\t1\n",
+           "\"1\",\"-1\",\"1\"\n\"-1\",\"-1\",\"1\"\n",
+           "# from numpy\n1.000e+00 -1.000e+00 1.000e+00\n-1.000e+00 -1.000e+00 1.000e+00\n",
+           "Table 1, keys\n\nk1,k2,k3\n1,-1,1\n-1,-1,1\n",
+           "Table 1\n1 -1 1\n-1 -1 1\n",
+           "0,1,2\n1,-1,1\n-1,-1,1\n",
+       }) {
+    INFO(text);
+    CHECK(SignKeys::from_file(scratch.write("keys.csv", text)).rows() == expected);
+  }
+}
+
+TEST_CASE("a bad key file is refused with its row and column") {
+  const Scratch scratch;
+  const auto problem = [&](const std::string& text) {
+    return message_of([&] { build("qsa-rip", {{"keys", scratch.write("keys.csv", text)}}); });
+  };
+  CHECK_CONTAINS(problem("1,1,1\n\n1,-1\n"), "row 3, column 3: the row has 2 entries");
+  CHECK_CONTAINS(problem("1,1,1\n1,0,1\n"), "row 2, column 2: 0 is not 1 or -1");
+  CHECK_CONTAINS(problem("l,1,1\n1,-1,1\n"), "row 1, column 1: 'l' is not a number");
+  CHECK_CONTAINS(problem("1,1,1\n1,,1\n"), "row 2, column 2");
+  CHECK_CONTAINS(problem("keys\n"), "holds no row of numbers");
+  CHECK_CONTAINS(problem(std::string("1\0,\0", 4)), "UTF-8");
+  CHECK_CONTAINS(problem("1,1\n1,-1\n-1,-1\n"), "subset {1,3} are linearly dependent");
+  CHECK_CONTAINS(message_of([&] { build("qsa-rip", {{"keys", scratch.path("")}}); }), "cannot read");
+  CHECK_CONTAINS(message_of([] { build("qsa-rip", {{"keys", "hadamart"}}); }), "keys=hadamard");
+  CHECK_CONTAINS(
+      message_of([] { build("qsa-rip", {{"N", "9"}, {"keys", source_path("tests/data/keys-8x64.csv")}}); }),
+      "give N=8");
+}
+
+TEST_CASE("random keys are the same on every platform") {
+  // The standard fixes the 10,000th output for this seed at 9981545732273789042, which is over 2^63.
+  CHECK(SignKeys::random(100, 100, 5489).rows()[99][99] == -1);
+  CHECK(SignKeys::random(1, 8, 1).rows()[0] == RationalVector{1, 1, 1, 1, 1, -1, 1, 1});
+}
+
+TEST_CASE("random keys take the first width that leaks at most 1/2") {
+  const auto leak = [](const Construction& built) { return parse_rational(built.facts.back().second); };
+  const Construction chosen = build("qsa-rip", {{"N", "16"}});
+  const std::size_t width = shape_of(chosen.subject).key_width;
+  CHECK(leak(chosen) <= Rational(1, 2));
+  CHECK(leak(build("qsa-rip", {{"N", "16"}, {"m", std::to_string(width / 2)}})) > Rational(1, 2));
+}
+
+TEST_CASE("Hadamard keys are a simplex, and their queries are dual certificates") {
+  const SignKeys keys = SignKeys::hadamard(7, 7);
+  const RationalVector query = keys.least_norm_query({2, 5});
+  for (std::size_t j = 1; j <= 7; ++j) {
+    CHECK(keys.product(1, j) == (j == 1 ? 7 : -1));
+    const RationalVector key = keys.rows()[j - 1];
+    CHECK(std::inner_product(key.begin(), key.end(), query.begin(), Rational(0)) ==
+          (j == 2 || j == 5 ? Rational(1) : Rational(-1, 3)));
+  }
+  CHECK(keys.least_norm_leak({2, 5}) == Rational(1, 3));
+  CHECK_CONTAINS(message_of([] { SignKeys::hadamard(9, 7); }), "m=15");
+}
+
+}  // namespace attest::test

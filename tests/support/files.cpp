@@ -1,0 +1,44 @@
+#include "support/files.hpp"
+
+#include <cstdlib>
+#include <fstream>
+
+#include "numeric/matrix_file.hpp"
+
+namespace attest::test {
+
+Scratch::Scratch() {
+  std::string pattern = std::filesystem::temp_directory_path() / "attest-test-XXXXXX";
+  REQUIRE(mkdtemp(pattern.data()) != nullptr);
+  folder_ = pattern;
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+std::string Scratch::write(const std::string& name, const std::string& bytes) const {
+  std::ofstream(path(name), std::ios::binary) << bytes;
+  return path(name);
+}
+
+std::string contents_of(const std::string& path) { return read_file(path, 64); }
+
+nlohmann::json reference_rows(const std::string& section) {
+  auto rows = nlohmann::json::parse(contents_of(source_path("tests/data/reference.json"))).at(section);
+  REQUIRE(!rows.empty());
+  return rows;
+}
+
+Construction reference_construction(const nlohmann::json& row) {
+  NamedValues parameters;
+  for (const std::string name : {"N", "M", "q", "c", "eps", "keys"}) {
+    if (!row.contains(name)) continue;
+    const std::string value = row[name].is_string() ? row[name].get<std::string>() : row[name].dump();
+    parameters.emplace_back(name, name == "keys" ? source_path("tests/data/" + value) : value);
+  }
+  return build(row["construction"].get<std::string>(), parameters);
+}
+
+}  // namespace attest::test
