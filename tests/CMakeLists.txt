@@ -16,7 +16,16 @@ target_compile_definitions(attest_tests PRIVATE ATTEST_SOURCE_DIR="${PROJECT_SOU
 target_compile_options(attest_tests PRIVATE -O0)
 target_precompile_headers(attest_tests PRIVATE support/test.hpp)
 target_link_libraries(attest_tests PRIVATE attest_commands attest::mpfi fmt::fmt
-                      nlohmann_json::nlohmann_json Catch2::Catch2WithMain)
+                      nlohmann_json::nlohmann_json)
+if(TARGET Catch2::Catch2WithMain)
+  target_link_libraries(attest_tests PRIVATE Catch2::Catch2WithMain)
+else() # some builds of Catch2 v2 ship only the header
+  file(CONFIGURE OUTPUT catch_main.cpp
+       CONTENT "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")
+  add_library(attest_catch_main OBJECT "${CMAKE_CURRENT_BINARY_DIR}/catch_main.cpp")
+  target_link_libraries(attest_catch_main PUBLIC Catch2::Catch2)
+  target_link_libraries(attest_tests PRIVATE attest_catch_main)
+endif()
 
 include(Catch)
 catch_discover_tests(attest_tests)

@@ -46,8 +46,9 @@ std::optional<std::string> numeric_obstacle(Evaluator& evaluator) {
     return layer.heads[0].values[0].image(stream)[0] == Enclosure(value);
   };
   const auto& tokens = model.embedding[0];
-  if (!has_value(*model.blank, 0) ||
-      !std::all_of(tokens.begin(), tokens.end(), [&](auto& token) { return has_value(token, 1); })) {
+  if (!has_value(*model.blank, 0) || !std::all_of(tokens.begin(), tokens.end(), [&](auto& token) {
+        return has_value(token, 1);
+      })) {
     return "the stored value must be 1 for every token and 0 for the blank";
   }
   return {};
@@ -90,7 +91,8 @@ class RowScores {
       return heavy ? fast_scores_[key] : FastInterval() - fast_scores_[key];
     };
     double surely_reached = -kInfinity;
-    for (const Token key : keys) surely_reached = std::max(surely_reached, signed_score(key).lower());
+    for (const Token key : keys)
+      surely_reached = std::max(surely_reached, signed_score(key).lower());
     std::optional<std::pair<Token, Rational>> best;
     for (const Token key : keys) {
       if (signed_score(key).upper() < surely_reached) continue;
@@ -151,9 +153,11 @@ class BoundsCursor final : public Cursor {
     others_.clear();
     for (const Token key : all_) {
       const std::array<Token, 2> tokens{row_, key};
-      const bool matches = std::all_of(conditions_.begin(), conditions_.end(), [&](auto& condition) {
-        return condition.holds([&](const Variable& variable) { return tokens.at(variable.index); });
-      });
+      const bool matches =
+          std::all_of(conditions_.begin(), conditions_.end(), [&](auto& condition) {
+            return condition.holds(
+                [&](const Variable& variable) { return tokens.at(variable.index); });
+          });
       (matches ? matching_ : others_).push_back(key);
       if (key == row_) matches_itself_ = matches;
     }
@@ -228,8 +232,11 @@ Plan plan_bounds(Evaluator& evaluator, const Options& options) {
                     [&] { return std::make_unique<BoundsCursor>(evaluator); }};
     return scan_inputs(evaluator, scan, {alphabet, *evaluator.claim().task.length}, options);
   };
-  return {Method::bounds, {}, "the extreme inputs of " + std::to_string(alphabet) + " tokens",
-          std::log10(static_cast<double>(alphabet) * each), run};
+  return {Method::bounds,
+          {},
+          "the extreme inputs of " + std::to_string(alphabet) + " tokens",
+          std::log10(static_cast<double>(alphabet) * each),
+          run};
 }
 
 }  // namespace attest

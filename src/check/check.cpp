@@ -2,6 +2,7 @@
 #include "attest/check/check.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"

@@ -132,8 +132,11 @@ Plan plan_enumerate(Evaluator& evaluator, const Options& options) {
         [&] { return std::make_unique<InputCursor>(evaluator, space, options); }};
     return scan_inputs(evaluator, scan, inputs, options);
   };
-  return {Method::enumerate, {}, inputs.str() + " inputs",
-          log10_of(inputs.base) * static_cast<double>(inputs.exponent) + log10_each, run};
+  return {Method::enumerate,
+          {},
+          inputs.str() + " inputs",
+          log10_of(inputs.base) * static_cast<double>(inputs.exponent) + log10_each,
+          run};
 }
 
 }  // namespace attest

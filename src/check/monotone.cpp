@@ -38,7 +38,8 @@ Trend trend_of(const ExactMachine& machine, const Program::Step& step,
       return first.with(last);
     case Op::subtract: {
       Trend trend = first.with(last.reversed());
-      trend.zero_or_one = last.zero_or_one && constant(0) != nullptr && *constant(0) == Enclosure(1);
+      trend.zero_or_one =
+          last.zero_or_one && constant(0) != nullptr && *constant(0) == Enclosure(1);
       return trend;
     }
     case Op::less: {

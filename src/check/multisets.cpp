@@ -15,7 +15,8 @@ class MultisetCursor final : public Cursor {
   MultisetCursor(const Evaluator& evaluator, std::vector<Token> tokens, const Options& options)
       : tokens_(std::move(tokens)),
         order_(*evaluator.claim().task.length, tokens_.size()),
-        judge_(evaluator, std::min(*evaluator.claim().task.length, tokens_.size()), true, options) {}
+        judge_(evaluator, std::min(*evaluator.claim().task.length, tokens_.size()), true, options) {
+  }
 
   void seek(std::uint64_t rank) override { order_.seek(rank); }
   void advance() override { order_.advance(); }
@@ -45,14 +46,16 @@ Plan plan_multisets(Evaluator& evaluator, const Options& options) {
   const double log10_cases = log10_binomial(length + tokens.size() - 1, length);
   const double log10_each = Judge::log10_steps(claim, std::min(length, tokens.size()));
   const auto run = [=, &evaluator, &options] {
-    const Scan scan{
-        MultisetOrder(length, tokens.size()).size().convert_to<std::uint64_t>(),
-        std::pow(10, log10_each), stopping_rule(evaluator.format(), options),
-        [&] { return std::make_unique<MultisetCursor>(evaluator, tokens, options); }};
+    const Scan scan{MultisetOrder(length, tokens.size()).size().convert_to<std::uint64_t>(),
+                    std::pow(10, log10_each), stopping_rule(evaluator.format(), options),
+                    [&] { return std::make_unique<MultisetCursor>(evaluator, tokens, options); }};
     return scan_inputs(evaluator, scan, {tokens.size(), length}, options);
   };
-  return {Method::multisets, {}, describe_size(log10_cases) + " multisets",
-          log10_cases + log10_each, run};
+  return {Method::multisets,
+          {},
+          describe_size(log10_cases) + " multisets",
+          log10_cases + log10_each,
+          run};
 }
 
 }  // namespace attest

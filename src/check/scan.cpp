@@ -52,7 +52,8 @@ class SharedScan {
     }
     const std::scoped_lock lock(mutex_);
     result_.tally.merge(tally);
-    if (error && (!error_ || rank < error_rank_)) std::tie(error_, error_rank_) = std::pair(error, rank);
+    if (error && (!error_ || rank < error_rank_))
+      std::tie(error_, error_rank_) = std::pair(error, rank);
   }
 
   ScanResult finish() {
@@ -154,7 +155,8 @@ ScanResult run_scan(const Scan& scan, const Options& options) {
     return shared.finish();
   }
   std::optional<tbb::global_control> more_than_cores;
-  if (workers > cores) more_than_cores.emplace(tbb::global_control::max_allowed_parallelism, workers);
+  if (workers > cores)
+    more_than_cores.emplace(tbb::global_control::max_allowed_parallelism, workers);
   tbb::task_arena(static_cast<int>(workers)).execute([&] {
     tbb::task_group helpers;
     for (std::size_t helper = 1; helper < workers; ++helper) {

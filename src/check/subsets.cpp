@@ -198,8 +198,11 @@ Plan plan_subsets(const AveragingUnit& unit, const Format& format, const Options
     }
     return result;
   };
-  return {Method::subsets, {}, describe_size(log10_cases) + " subsets",
-          log10_cases + std::log10(each), run};
+  return {Method::subsets,
+          {},
+          describe_size(log10_cases) + " subsets",
+          log10_cases + std::log10(each),
+          run};
 }
 
 }  // namespace attest

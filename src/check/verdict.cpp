@@ -92,8 +92,9 @@ void replay(Evaluator& evaluator, const Runs& witness, CheckResult& result) {
     if (run.fault) break;
     found.position = row.position;
     found.got = row.output;
-    found.attention =
-        evaluator.evaluate(rows, true, [&](std::size_t each) { return each == i; }).rows[i].attention;
+    found.attention = evaluator.evaluate(rows, true, [&](std::size_t each) { return each == i; })
+                          .rows[i]
+                          .attention;
     break;
   }
   result.verdict = Verdict::refuted;

@@ -47,7 +47,8 @@ Reply check_command(const Request& request, const Options& options) {
   const Format format = request.one_format();
   const Construction construction = build(request.name, request.parameters(), options);
   const CheckResult result = check(construction.subject, format, options);
-  return {(request.json ? check_json : check_text)(construction, result), exit_code(result.verdict)};
+  return {(request.json ? check_json : check_text)(construction, result),
+          exit_code(result.verdict)};
 }
 
 Reply eval_command(const Request& request, const Options& options) {
@@ -79,8 +80,9 @@ Reply precision_command(const Request& request, const Options& options) {
 
 Reply table_command(const Request& request, const Options& options) {
   const TableStyle style = table_style_named(request.json ? "json" : request.style);
-  Sweep sweep{request.name.empty() ? headline_rows() : sweep_rows(request.name, request.parameters()),
-              request.formats(), request.most_bits(kDefaultMaxBits)};
+  Sweep sweep{
+      request.name.empty() ? headline_rows() : sweep_rows(request.name, request.parameters()),
+      request.formats(), request.most_bits(kDefaultMaxBits)};
   run_sweep(sweep, options);
   return {write_table(sweep, style),
           std::ranges::any_of(sweep.rows, &SweepRow::is_undecided) ? kUndecided : kDone};

@@ -2,6 +2,7 @@
 #include "cli/program.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -21,8 +22,9 @@ class CommandLine {
  public:
   CommandLine() : app_("Proves hand-built transformer constructions right or wrong.", "attest") {
     add_common_flags(app_);
-    app_.footer("Example: attest check match2 N=5 M=7 --frac 7\n"
-                "Exit codes: 0 certified or done, 1 refuted, 2 bad input, 3 undecided");
+    app_.footer(
+        "Example: attest check match2 N=5 M=7 --frac 7\n"
+        "Exit codes: 0 certified or done, 1 refuted, 2 bad input, 3 undecided");
     app_.require_subcommand(0, 1);
 
     add("list", list_command, "Show the constructions, their parameters and defaults", "");
@@ -83,7 +85,9 @@ class CommandLine {
   }
 
   [[nodiscard]] const Request& request() const { return request_; }
-  [[nodiscard]] Command command() const { return commands_.at(app_.get_subcommands()[0]->get_name()); }
+  [[nodiscard]] Command command() const {
+    return commands_.at(app_.get_subcommands()[0]->get_name());
+  }
 
  private:
   CLI::App& add(const std::string& name, Command action, const std::string& summary,
@@ -97,13 +101,15 @@ class CommandLine {
 
   static void add_value(CLI::App& app, const std::string& flag, std::optional<std::string>& value,
                         const std::string& type, const std::string& help) {
-    app.add_option_function<std::string>(flag, [&value](const std::string& text) { value = text; }, help)
+    app.add_option_function<std::string>(
+           flag, [&value](const std::string& text) { value = text; }, help)
         ->type_name(type);
   }
 
   void add_common_flags(CLI::App& app) {
     app.set_version_flag("--version", "attest " ATTEST_VERSION);
-    app.add_flag_callback("--json", [this] { request_.json = true; }, "Print JSON");
+    app.add_flag_callback(
+        "--json", [this] { request_.json = true; }, "Print JSON");
     add_value(app, "--threads", request_.threads, "K", "Threads to use; every core by default");
     add_value(app, "--timeout", request_.timeout, "SECONDS", "Stop, undecided, after this long");
   }
@@ -124,8 +130,9 @@ class CommandLine {
   void add_limit_flags(CLI::App& app) {
     add_value(app, "--max-steps", request_.max_steps, "STEPS",
               fmt::format("Refuse larger jobs; {:g} by default", Options().max_steps));
-    add_value(app, "--working-bits", request_.working_bits, "BITS",
-              fmt::format("Refine irrational numbers this far; {} by default", kDefaultWorkingBits));
+    add_value(
+        app, "--working-bits", request_.working_bits, "BITS",
+        fmt::format("Refine irrational numbers this far; {} by default", kDefaultWorkingBits));
   }
 
   void add_method_flags(CLI::App& app) {
@@ -192,7 +199,8 @@ int run_program(std::vector<std::string> words, const Console& console) {
     return reply.code;
   } catch (const InputError& error) {
     std::string line = error.what();
-    std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, ' ');
+    std::ranges::replace_if(
+        line, [](unsigned char letter) { return letter < ' '; }, ' ');
     *console.errors << "attest: " << line << "\n";
     return kBadInput;
   } catch (const std::bad_alloc&) {

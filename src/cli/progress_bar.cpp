@@ -39,8 +39,8 @@ void ProgressBar::update(double share, Clock::time_point now) {
   drawn_ = true;
   const double seconds = std::chrono::duration<double>(now - step_start_).count();
   *terminal_ << fmt::format("{}[{:<{}}] {:3.0f}%  ETA {}{}", kWipeLine,
-                            std::string(static_cast<std::size_t>(share * kBarWidth), '#'), kBarWidth,
-                            100 * share,
+                            std::string(static_cast<std::size_t>(share * kBarWidth), '#'),
+                            kBarWidth, 100 * share,
                             write_duration(seconds * (1 - share) / (share - share_at_step_start_)),
                             step_ > 1 ? fmt::format("  (pass {})", step_) : "")
              << std::flush;

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
@@ -16,7 +17,8 @@ constexpr std::size_t kLongestRange = 100'000;
 
 Rational read_number(const std::string& name, const std::string& value) {
   if (auto number = try_parse_rational(value)) return *number;
-  const bool is_sweep = value.find(',') != std::string::npos || value.find("..") != std::string::npos;
+  const bool is_sweep =
+      value.find(',') != std::string::npos || value.find("..") != std::string::npos;
   throw InputError(fmt::format("{}={} is not a number; {}", name, value,
                                is_sweep ? "give one value, or use `attest table` for several"
                                         : "write it like 3, 0.1, 1/10 or 1e-1"));
@@ -45,7 +47,8 @@ std::vector<std::string> expand_ranges(const std::string& name, const std::strin
     const std::size_t first = read_whole(name, piece.substr(0, dots), 0, kLongestInput);
     const std::size_t last = read_whole(name, piece.substr(dots + 2), 0, kLongestInput);
     if (last < first) {
-      throw InputError(fmt::format("the range {}={} is empty; write {}..{}", name, piece, last, first));
+      throw InputError(
+          fmt::format("the range {}={} is empty; write {}..{}", name, piece, last, first));
     }
     if (values.size() + (last - first) >= kLongestRange) {
       throw InputError(fmt::format("{}={} is past the limit of {} values; shorten it", name, text,
@@ -68,7 +71,8 @@ std::string canonical_value(const Parameter& parameter, const std::string& value
   }
   if (parameter.kind == Kind::list) {
     std::set<std::size_t> members;
-    for (const std::string& each : expand_ranges(parameter.name, value)) members.insert(whole(each));
+    for (const std::string& each : expand_ranges(parameter.name, value))
+      members.insert(whole(each));
     return fmt::format("{}", fmt::join(members, ","));
   }
   const Rational number = read_number(parameter.name, value);
@@ -131,7 +135,8 @@ std::optional<std::size_t> Arguments::length() const {
 
 std::vector<std::size_t> Arguments::list(std::string_view name) const {
   std::vector<std::size_t> members;
-  for (const std::string& each : split_trimmed(text(name), ",")) members.push_back(std::stoull(each));
+  for (const std::string& each : split_trimmed(text(name), ","))
+    members.push_back(std::stoull(each));
   return members;
 }
 

@@ -1,6 +1,7 @@
 #include "constructions/key_choice.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <boost/algorithm/string/predicate.hpp>
@@ -79,7 +80,8 @@ std::variant<Rational, Subset> measure_leak(const SignKeys& keys, const KeyDeman
       demand.listed.empty()
           ? subset_order(keys.length(), demand.subset_size).size().convert_to<std::uint64_t>()
           : demand.listed.size(),
-      each, StopAt::wrong, [&] { return std::make_unique<LeakCursor>(keys, demand, leak_of, most); }};
+      each, StopAt::wrong,
+      [&] { return std::make_unique<LeakCursor>(keys, demand, leak_of, most); }};
   const ScanResult scanned = run_scan(scan, options);
   if (scanned.timed_out) throw LimitError(kTimeLimitMessage);
   if (const auto rank = scanned.tally.first_wrong) return spell_out(scan.input_at(*rank));
@@ -95,9 +97,10 @@ SignKeys keys_of_known_width(const Arguments& arguments, std::size_t length,
   if (from_file) {
     const std::size_t width = arguments.whole_or("m", from_file->width());
     if (from_file->length() != length || from_file->width() != width) {
-      throw InputError(fmt::format("{} holds {} keys of width {}; give N={} and m={}, or another file",
-                                   arguments.text("keys"), from_file->length(), from_file->width(),
-                                   from_file->length(), from_file->width()));
+      throw InputError(
+          fmt::format("{} holds {} keys of width {}; give N={} and m={}, or another file",
+                      arguments.text("keys"), from_file->length(), from_file->width(),
+                      from_file->length(), from_file->width()));
     }
     return *from_file;
   }
@@ -113,10 +116,11 @@ SignKeys keys_of_known_width(const Arguments& arguments, std::size_t length,
 
 std::vector<Parameter> key_parameters(const std::string& default_keys) {
   using Kind = Parameter::Kind;
-  return {{"keys", Kind::text, default_keys, "random, hadamard, or a file with one key of ±1 a row"},
-          {"m", Kind::whole, "", "key width; for random keys, the first of 8, 16, … with leak ≤ 1/2",
-           1, kWidestKeys},
-          {"seed", Kind::whole, "", "for random keys; 1 by default", 0, ~std::size_t{0}}};
+  return {
+      {"keys", Kind::text, default_keys, "random, hadamard, or a file with one key of ±1 a row"},
+      {"m", Kind::whole, "", "key width; for random keys, the first of 8, 16, … with leak ≤ 1/2", 1,
+       kWidestKeys},
+      {"seed", Kind::whole, "", "for random keys; 1 by default", 0, ~std::size_t{0}}};
 }
 
 std::optional<SignKeys> keys_from_file(const Arguments& arguments) {
@@ -143,7 +147,8 @@ ChosenKeys choose_keys(const Arguments& arguments, std::size_t length,
     }
     return {std::move(keys), std::get<Rational>(leak)};
   }
-  for (std::size_t width = 8; width <= kWidestKeys && length * width <= kMostKeyEntries; width *= 2) {
+  for (std::size_t width = 8; width <= kWidestKeys && length * width <= kMostKeyEntries;
+       width *= 2) {
     SignKeys keys = SignKeys::random(length, width, arguments.whole_or("seed", 1));
     const auto leak = measure_leak(keys, demand, leak_of, Rational(1, 2), arguments.options());
     if (const auto* found = std::get_if<Rational>(&leak)) return {std::move(keys), *found};

@@ -14,9 +14,8 @@ Built build_match2(const Arguments& arguments) {
     return Vector{angle.cos, angle.sin, 1};
   });
   embedding.blank = zeros(3);
-  const Head head{.query = {diagonal({c, c, c})},
-                  .keys = {{diagonal({1, -1, -1})}},
-                  .values = {pick(3, {2})}};
+  const Head head{
+      .query = {diagonal({c, c, c})}, .keys = {{diagonal({1, -1, -1})}}, .values = {pick(3, {2})}};
   const Layer layer{Attention{{head}}, {match_threshold(coordinate(0))}};
   return {Claim{{std::move(embedding), {layer}},
                 {arguments.length(), Exists{1, {tokens_sum_to_zero(1, modulus)}}}}};
@@ -25,12 +24,13 @@ Built build_match2(const Arguments& arguments) {
 }  // namespace
 
 Recipe match2_recipe() {
-  return {"match2",
-          "Theorem 6",
-          "is there a j with x_i + x_j = 0 mod M? By a trigonometric embedding",
-          "depth 1, 1 head of order 2, m = 3, O(log M) bits",
-          {length_parameter(5, kLongestInput), modulus_parameter(7, 100'000), temperature_parameter()},
-          build_match2};
+  return {
+      "match2",
+      "Theorem 6",
+      "is there a j with x_i + x_j = 0 mod M? By a trigonometric embedding",
+      "depth 1, 1 head of order 2, m = 3, O(log M) bits",
+      {length_parameter(5, kLongestInput), modulus_parameter(7, 100'000), temperature_parameter()},
+      build_match2};
 }
 
 }  // namespace attest

@@ -15,8 +15,9 @@ Built build_match3(const Arguments& arguments) {
     return Vector{angle.cos, angle.sin, 1, 0};
   });
   embedding.blank = one_hot(kWidth, kIsBlank);
-  const Affine query{{one_hot(kWidth, kCos, c), one_hot(kWidth, kCos, -c), one_hot(kWidth, kSin, -c),
-                      one_hot(kWidth, kSin, -c), one_hot(kWidth, kIsToken, c)}};
+  const Affine query{{one_hot(kWidth, kCos, c), one_hot(kWidth, kCos, -c),
+                      one_hot(kWidth, kSin, -c), one_hot(kWidth, kSin, -c),
+                      one_hot(kWidth, kIsToken, c)}};
   const Head head{.query = query,
                   .keys = {pick(kWidth, {kCos, kSin, kCos, kSin, kIsBlank}),
                            pick(kWidth, {kCos, kSin, kSin, kCos, kIsBlank})},
@@ -29,12 +30,13 @@ Built build_match3(const Arguments& arguments) {
 }  // namespace
 
 Recipe match3_recipe() {
-  return {"match3",
-          "Theorem 18",
-          "are there j, k with x_i + x_j + x_k = 0 mod M? By third-order attention",
-          "depth 1, 1 head of order 3, m = 5, O(log M) bits",
-          {length_parameter(4, kLongestInput), modulus_parameter(7, 100'000), temperature_parameter()},
-          build_match3};
+  return {
+      "match3",
+      "Theorem 18",
+      "are there j, k with x_i + x_j + x_k = 0 mod M? By third-order attention",
+      "depth 1, 1 head of order 3, m = 5, O(log M) bits",
+      {length_parameter(4, kLongestInput), modulus_parameter(7, 100'000), temperature_parameter()},
+      build_match3};
 }
 
 }  // namespace attest

@@ -11,7 +11,8 @@ constexpr std::size_t kDefaultLength = 8;
 
 Built build_qsa_rip(const Arguments& arguments) {
   const std::optional<SignKeys> from_file = keys_from_file(arguments);
-  const std::size_t length = arguments.whole_or("N", from_file ? from_file->length() : kDefaultLength);
+  const std::size_t length =
+      arguments.whole_or("N", from_file ? from_file->length() : kDefaultLength);
   const std::size_t size = subset_size(arguments, length);
   const Rational tolerance = arguments.number("eps");
   const Integer alpha = ceiling_of(2 * ln(4 * length / tolerance));
@@ -29,11 +30,11 @@ Built build_qsa_rip(const Arguments& arguments) {
 }  // namespace
 
 Recipe qsa_rip_recipe() {
-  std::vector<Parameter> parameters{{"N", Parameter::Kind::whole, "",
-                                     "input length; 8 by default, or the rows of the key file", 1,
-                                     kMostAveragingPositions},
-                                    subset_size_parameter(),
-                                    tolerance_parameter()};
+  std::vector<Parameter> parameters{
+      {"N", Parameter::Kind::whole, "", "input length; 8 by default, or the rows of the key file",
+       1, kMostAveragingPositions},
+      subset_size_parameter(),
+      tolerance_parameter()};
   for (Parameter& parameter : key_parameters("random")) parameters.push_back(std::move(parameter));
   return {"qsa-rip",
           "Theorem 2",

@@ -1,6 +1,7 @@
 #include "io/explanation.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -43,16 +44,17 @@ std::string write_numbers(const Values& values, Write write) {
 std::string describe_mean(const HeadTrace& head, const Format& format) {
   std::string text = "attention gave " + write_numbers(head.mean, roughly);
   if (head.stored.empty() || !format.rounds()) return text;
-  return text + ", stored as " +
-         write_numbers(head.stored, [&](const Enclosure& value) { return as_stored(value, format); });
+  return text + ", stored as " + write_numbers(head.stored, [&](const Enclosure& value) {
+           return as_stored(value, format);
+         });
 }
 
 /// The heaviest cells, in the order of their positions.
 std::vector<const CellTrace*> cells_worth_showing(const HeadTrace& head) {
   std::vector<const CellTrace*> cells;
   for (const CellTrace& cell : head.cells) cells.push_back(&cell);
-  std::ranges::stable_sort(
-      cells, [](auto* a, auto* b) { return a->weight.lower() > b->weight.lower(); });
+  std::ranges::stable_sort(cells,
+                           [](auto* a, auto* b) { return a->weight.lower() > b->weight.lower(); });
   std::size_t shown = std::min<std::size_t>(2, cells.size());
   while (shown < std::min(kMostCellsShown, cells.size()) &&
          cells[shown]->weight.lower() * 10000 >= 1) {
@@ -81,11 +83,10 @@ std::string attention_table(const Construction& construction, const HeadTrace& h
     for (const Token token : cell->tokens) {
       if (token != kBlank) tokens.push_back(token_name(claim->model, token));
     }
-    grid.rows.push_back(
-        {fmt::format("{}{}", fmt::join(positions, ","),
-                     cell->count > 1 ? " (" + cell->count.str() + " alike)" : ""),
-         fmt::format("{}", fmt::join(tokens, ",")), to_decimal(middle_of(cell->score), 3),
-         write_weight(cell->weight)});
+    grid.rows.push_back({fmt::format("{}{}", fmt::join(positions, ","),
+                                     cell->count > 1 ? " (" + cell->count.str() + " alike)" : ""),
+                         fmt::format("{}", fmt::join(tokens, ",")),
+                         to_decimal(middle_of(cell->score), 3), write_weight(cell->weight)});
   }
   if (claim == nullptr) {
     grid.header.erase(grid.header.begin() + 1);
@@ -134,7 +135,8 @@ std::string explain_failure(const Construction& construction, const Format& form
   } else {
     text += "\n";
     const std::size_t skipped = heads.size() - std::min(heads.size(), kMostHeadsShown);
-    if (skipped > 0) text += fmt::format("the last {} of {} heads:\n", kMostHeadsShown, heads.size());
+    if (skipped > 0)
+      text += fmt::format("the last {} of {} heads:\n", kMostHeadsShown, heads.size());
     for (std::size_t k = skipped; k < heads.size(); ++k) {
       text += fmt::format("layer {}, head {}: {}\n{}", heads[k].layer, heads[k].head,
                           describe_mean(heads[k], format), attention_table(construction, heads[k]));

@@ -1,6 +1,7 @@
 #include "io/grid.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
@@ -36,11 +37,17 @@ std::string csv_field(std::string text) {
 }
 
 std::string latex_text(const std::string& text) {
-  static const std::map<char, std::string> kCommands{
-      {'\\', "\\textbackslash{}"}, {'^', "\\textasciicircum{}"}, {'~', "\\textasciitilde{}"},
-      {'<', "\\textless{}"},       {'>', "\\textgreater{}"},     {'|', "\\textbar{}"},
-      {'[', "{[}"},                {']', "{]}"},                 {'*', "{*}"},
-      {'\n', " "},                 {'\r', " "}};
+  static const std::map<char, std::string> kCommands{{'\\', "\\textbackslash{}"},
+                                                     {'^', "\\textasciicircum{}"},
+                                                     {'~', "\\textasciitilde{}"},
+                                                     {'<', "\\textless{}"},
+                                                     {'>', "\\textgreater{}"},
+                                                     {'|', "\\textbar{}"},
+                                                     {'[', "{[}"},
+                                                     {']', "{]}"},
+                                                     {'*', "{*}"},
+                                                     {'\n', " "},
+                                                     {'\r', " "}};
   std::string escaped;
   for (const char letter : text) {
     if (std::string_view("#$%&_{}").find(letter) != std::string_view::npos) escaped += '\\';
@@ -73,7 +80,8 @@ std::string as_text(const Grid& grid, const std::string& indent) {
 
 std::string as_markdown(const Grid& grid) {
   std::string text = "| " + joined(grid.header, markdown_text, " | ") + " |\n|";
-  for (std::size_t k = 0; k < grid.header.size(); ++k) text += k < grid.word_columns ? "---|" : "--:|";
+  for (std::size_t k = 0; k < grid.header.size(); ++k)
+    text += k < grid.word_columns ? "---|" : "--:|";
   text += "\n";
   for (const Row& row : grid.rows) text += "| " + joined(row, markdown_text, " | ") + " |\n";
   if (!grid.notes.empty()) text += "\n" + joined(grid.notes, markdown_text, "\n") + "\n";

@@ -1,6 +1,7 @@
 #include "io/input_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
@@ -96,7 +97,8 @@ AveragingInput read_averaging_input(const std::string& subsets, const std::strin
     for (const std::string& word : words_of(group)) vector.push_back(parse_rational(word));
   }
   if (input.subsets.empty() || input.data.empty()) {
-    throw InputError("averaging needs subsets and data, as in --input '1,2;2,3' --data '1,0;0,1;0,0'");
+    throw InputError(
+        "averaging needs subsets and data, as in --input '1,2;2,3' --data '1,0;0,1;0,0'");
   }
   return input;
 }

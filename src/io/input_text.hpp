@@ -19,7 +19,8 @@ std::string token_name(const Model& model, Token token);
 /// Spelt out if it is short, and otherwise with counts.
 std::string write_input(const Model& model, const Runs& input);
 
-/// Subsets, and data vectors, are split by semicolons. Data with no semicolon is one number a position.
+/// Subsets, and data vectors, are split by semicolons. Data with no semicolon is one number a
+/// position.
 AveragingInput read_averaging_input(const std::string& subsets, const std::string& data);
 std::string write_subsets(const std::vector<Subset>& subsets);
 std::string write_data(const std::vector<std::vector<Rational>>& data);

@@ -119,7 +119,8 @@ Json precision_fields(const Construction& construction, const PrecisionResult& r
             {"passing_below_stable", result.passing_below_stable},
             {"failing", Json::array()}};
   if (result.stable) json["stable"]["proved"] = result.proved;
-  if (!result.proved && !result.by_fraction_bits.empty()) json["checked_up_to"] = result.by_fraction_bits.size() - 1;
+  if (!result.proved && !result.by_fraction_bits.empty())
+    json["checked_up_to"] = result.by_fraction_bits.size() - 1;
   for (const CheckResult& checked : result.by_fraction_bits) {
     if (!checked.counterexample) continue;
     json["failing"].push_back({{"fraction_bits", checked.format.fraction_bits()},
@@ -192,7 +193,8 @@ std::string evaluation_json(const Format& format, const Evaluation& result) {
     }
     if (by_run) json["run_lengths"].push_back(row.count);
   }
-  json["correct"] = result.outcome == Outcome::open ? Json() : Json(result.outcome == Outcome::right);
+  json["correct"] =
+      result.outcome == Outcome::open ? Json() : Json(result.outcome == Outcome::right);
   if (result.fault) json["fault"] = result.fault->what;
   if (!result.promised) json["promised"] = false;
   json["format"] = format_json(format, result.integer_bits);

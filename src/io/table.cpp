@@ -54,7 +54,8 @@ std::vector<Column> identity_columns(const Sweep& sweep) {
 std::vector<Column> result_columns(const Sweep& sweep) {
   std::vector<Column> columns{{"width", [](const SweepRow& row) {
                                  if (!row.construction) return std::string();
-                                 return std::to_string(shape_of(row.construction->subject).key_width);
+                                 return std::to_string(
+                                     shape_of(row.construction->subject).key_width);
                                }}};
   for (const auto& [name, member] : {std::pair{"least", &PrecisionResult::least},
                                      std::pair{"stable", &PrecisionResult::stable}}) {
@@ -70,7 +71,9 @@ std::vector<Column> result_columns(const Sweep& sweep) {
     const Format& format = sweep.formats[k];
     columns.push_back(
         {format.name() == "fixed" ? fmt::format("F={}", format.fraction_bits()) : format.name(),
-         [k](const SweepRow& row) { return row.construction ? name_of(row.checks[k].verdict) : ""; }});
+         [k](const SweepRow& row) {
+           return row.construction ? name_of(row.checks[k].verdict) : "";
+         }});
   }
   columns.push_back({"status", status_cell});
   return columns;
@@ -118,7 +121,8 @@ Grid grid_of(const Sweep& sweep) {
 }  // namespace
 
 TableStyle table_style_named(const std::string& name) {
-  return static_cast<TableStyle>(choose("table style", name, {"text", "md", "csv", "latex", "json"}));
+  return static_cast<TableStyle>(
+      choose("table style", name, {"text", "md", "csv", "latex", "json"}));
 }
 
 std::string write_table(const Sweep& sweep, TableStyle style) {

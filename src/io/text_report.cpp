@@ -1,6 +1,7 @@
 #include "io/text_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
 
@@ -24,9 +25,9 @@ std::string describe_threshold(const Threshold& threshold) {
 
 std::string model_lines(const Construction& construction) {
   const Shape shape = shape_of(construction.subject);
-  std::string text = fmt::format("model: depth {}, {} head{} of order {}; query/key width {}",
-                                 shape.depth, shape.heads, shape.heads == 1 ? "" : "s", shape.order,
-                                 shape.key_width);
+  std::string text =
+      fmt::format("model: depth {}, {} head{} of order {}; query/key width {}", shape.depth,
+                  shape.heads, shape.heads == 1 ? "" : "s", shape.order, shape.key_width);
   text += std::holds_alternative<Claim>(construction.subject)
               ? fmt::format(", value {}, stream {}", shape.value_width, shape.stream_width)
               : fmt::format(", value d (any), stream {} + d", shape.stream_width);
@@ -99,10 +100,10 @@ std::string list_text() {
 std::string check_text(const Construction& construction, const CheckResult& result) {
   const bool bits_unknown =
       result.verdict == Verdict::undecided && result.format.kind() == Format::Kind::fixed;
-  std::string text = fmt::format(
-      "{} {}\n", headline(result.verdict, construction),
-      bits_unknown ? fmt::format("at {} fraction bits", result.format.fraction_bits())
-                   : describe_format(result.format, result.integer_bits));
+  std::string text =
+      fmt::format("{} {}\n", headline(result.verdict, construction),
+                  bits_unknown ? fmt::format("at {} fraction bits", result.format.fraction_bits())
+                               : describe_format(result.format, result.integer_bits));
   if (result.counterexample) {
     text += explain_failure(construction, result.format, *result.counterexample);
   }

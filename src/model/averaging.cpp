@@ -1,6 +1,7 @@
 #include "attest/model/averaging.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "attest/numeric/errors.hpp"
 #include "model/stored_unit.hpp"
@@ -69,7 +70,8 @@ void validate(const AveragingUnit& unit) {
                                  unit.subset_size, unit.keys.size()));
   }
   for (const auto& key : unit.keys) {
-    if (key.size() != unit.keys[0].size()) throw InputError("keys differ in width; make them equal");
+    if (key.size() != unit.keys[0].size())
+      throw InputError("keys differ in width; make them equal");
   }
   if (unit.tolerance <= 0) throw InputError("the tolerance is not positive; give one such as 1/10");
   if (!unit.query) throw InputError("the averaging unit has no queries; give it a query function");

@@ -92,8 +92,8 @@ Evaluation evaluate(const Claim& claim, const Format& format, const Runs& input,
   validate(claim);
   const std::size_t length = length_of(input);
   if (length == 0 || length != claim.task.length.value_or(length)) {
-    throw InputError(fmt::format("the input has {} tokens; give it {}", length,
-                                 claim.task.length.value_or(1)));
+    throw InputError(
+        fmt::format("the input has {} tokens; give it {}", length, claim.task.length.value_or(1)));
   }
   for (const auto& [token, count] : input) {
     if (token < 1 || token > claim.model.embedding.alphabet() || count == 0) {

@@ -11,9 +11,8 @@ std::vector<std::size_t> visible_slots(const Mask& mask, const std::vector<Slot>
                                        const Slot& row) {
   std::vector<std::size_t> visible;
   for (std::size_t j = 0; j < slots.size(); ++j) {
-    const bool sees_token = row.token == kBlank
-                                ? mask.kind == Mask::Kind::all
-                                : is_visible(mask, row.position, slots[j].position);
+    const bool sees_token = row.token == kBlank ? mask.kind == Mask::Kind::all
+                                                : is_visible(mask, row.position, slots[j].position);
     if (slots[j].token == kBlank || sees_token) visible.push_back(j);
   }
   return visible;
@@ -152,7 +151,8 @@ Values ForwardPass::attend(std::size_t layer, std::size_t head, const std::vecto
     }
     Cell& cell = cells.emplace_back(plain_cell(stored, projections[row], keys));
     for (std::size_t t = 1; t < members.size(); ++t) cell.count *= members[t]->count;
-    if (!stored.age_bias.empty()) cell.score = cell.score + age_bias(stored, slots[row], *members[1]);
+    if (!stored.age_bias.empty())
+      cell.score = cell.score + age_bias(stored, slots[row], *members[1]);
     if (auto& kappa = kappas_[layer][head]) cell.score = apply_kappa(*kappa, cell.score, members);
     if (trace != nullptr) trace->cells.push_back(trace_cell(cell, members));
   } while (next_tuple(tuple, visible.size()));

@@ -30,7 +30,7 @@ class Oracle {
   std::vector<Wanted> by_rule(const Runs& input);
 
   const Claim* claim_;
-  std::size_t output_width_;  // before any argmax
+  std::size_t output_width_;            // before any argmax
   std::vector<ExactMachine> machines_;  // an Exists' conditions, or a Formula's `when` and output
   std::optional<ExactMachine> promise_;
 };

@@ -1,6 +1,7 @@
 #include "model/readout.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace attest {
 namespace {
@@ -36,7 +37,8 @@ Outcome judge_output(Readout readout, const Values& output, const Wanted& wanted
 std::string describe_output(const Model& model, const Values& output) {
   if (model.readout == Readout::value) return describe_numbers(output);
   Rational floor_of_largest = output[0].lower();
-  for (const Enclosure& value : output) floor_of_largest = std::max(floor_of_largest, value.lower());
+  for (const Enclosure& value : output)
+    floor_of_largest = std::max(floor_of_largest, value.lower());
   std::vector<std::string> leaders;
   bool all_known = true;
   for (std::size_t d = 0; d < output.size(); ++d) {

@@ -46,7 +46,8 @@ class ConstantStore {
   StoredHead head(const Head& given, const std::string& place) {
     StoredHead stored;
     stored.query = affine(given.query, "the query map of " + place);
-    for (const Affine& key : given.keys) stored.keys.push_back(affine(key, "a key map of " + place));
+    for (const Affine& key : given.keys)
+      stored.keys.push_back(affine(key, "a key map of " + place));
     for (const Affine& value : given.values) {
       stored.values.push_back(affine(value, "a value map of " + place));
     }

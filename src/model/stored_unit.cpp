@@ -54,7 +54,8 @@ StoredUnit::StoredUnit(const AveragingUnit& unit, const Format& format)
   store_(Enclosure(1), "the value map's weight");
   Values coordinates;
   for (const auto& key : unit.keys) {
-    for (const Rational& entry : key) coordinates.push_back(store_(Enclosure(entry), "a key entry"));
+    for (const Rational& entry : key)
+      coordinates.push_back(store_(Enclosure(entry), "a key entry"));
   }
   keys_ = over_one_denominator(coordinates);
 }
@@ -63,8 +64,8 @@ const StoredUnit::Scores& StoredUnit::scores(const Subset& subset) {
   const std::vector<Rational> exact = unit_->query(subset);
   const std::size_t width = unit_->keys[0].size();
   if (exact.size() != width) {
-    throw InputError(fmt::format("a query has {} numbers; give it {}, like the keys", exact.size(),
-                                 width));
+    throw InputError(
+        fmt::format("a query has {} numbers; give it {}, like the keys", exact.size(), width));
   }
   const Scores query =
       over_one_denominator(store_(Values(exact.begin(), exact.end()), "a query entry"));
@@ -77,7 +78,8 @@ const StoredUnit::Scores& StoredUnit::scores(const Subset& subset) {
     for (std::size_t d = 0; d < width; ++d) {
       const std::size_t k = j * width + d;
       add_product(scores_.centres[j], query.centres[d], keys_.centres[k]);
-      if (!query.radii.empty()) add_product(scores_.radii[j], query.radii[d], abs(keys_.centres[k]));
+      if (!query.radii.empty())
+        add_product(scores_.radii[j], query.radii[d], abs(keys_.centres[k]));
       if (keys_.radii.empty()) continue;
       add_product(scores_.radii[j], abs(query.centres[d]), keys_.radii[k]);
       if (!query.radii.empty()) add_product(scores_.radii[j], query.radii[d], keys_.radii[k]);

@@ -75,18 +75,19 @@ void validate_head(const Claim& claim, const Head& head, std::size_t input_width
   for (const auto& [age, bias] : head.age_bias) require_constant(bias, "the age bias of " + place);
   if (!head.kappa) return;
   require_graph(claim, place);
-  require_variables({*head.kappa}, "kappa of " + place,
-                    "the cell's score, and edges among its positions", [&](const Variable& v) {
-                      return v.source == Source::score ||
-                             (v.source == Source::edge &&
-                              std::max(v.index, v.second_index) < head.order());
-                    });
+  require_variables(
+      {*head.kappa}, "kappa of " + place, "the cell's score, and edges among its positions",
+      [&](const Variable& v) {
+        return v.source == Source::score ||
+               (v.source == Source::edge && std::max(v.index, v.second_index) < head.order());
+      });
 }
 
 void validate_layer(const Claim& claim, const Layer& layer, std::size_t input_width,
                     const std::string& place) {
   if (const auto* attention = std::get_if<Attention>(&layer.mixer)) {
-    require(attention->residual || !attention->heads.empty(), place, "give it a head or a residual");
+    require(attention->residual || !attention->heads.empty(), place,
+            "give it a head or a residual");
     for (std::size_t h = 0; h < attention->heads.size(); ++h) {
       const Head& head = attention->heads[h];
       const std::string head_place = fmt::format("{}, head {}", place, h + 1);

@@ -12,8 +12,9 @@ constexpr long kExpSteps = 256;
 
 FastInterval enclose_integer(mpz_srcptr value) {
   const std::size_t bits = mpz_sizeinbase(value, 2);
-  if (bits > 1000) return mpz_sgn(value) > 0 ? FastInterval(0x1p1000, kInfinity)
-                                             : FastInterval(-kInfinity, -0x1p1000);
+  if (bits > 1000)
+    return mpz_sgn(value) > 0 ? FastInterval(0x1p1000, kInfinity)
+                              : FastInterval(-kInfinity, -0x1p1000);
   const double truncated = mpz_get_d(value);
   return bits <= 53 ? FastInterval(truncated) : around(truncated);
 }

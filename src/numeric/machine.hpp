@@ -34,7 +34,8 @@ class Machine {
       : program_(std::move(program)), slots_(program_->steps().size()), keys_(slots_.size()) {
     for (std::size_t index = 0; index < slots_.size(); ++index) {
       const Program::Step& step = program_->steps()[index];
-      if (step.op == Op::lookup) keys_[index] = {step.node->numbers.begin(), step.node->numbers.end()};
+      if (step.op == Op::lookup)
+        keys_[index] = {step.node->numbers.begin(), step.node->numbers.end()};
       if (!step.node->is_constant) {
         varying_.push_back(index);
       } else if (step.op > Op::sqrt) {

@@ -62,7 +62,9 @@ std::vector<Line> filled_lines(std::string text) {
 
 /// A data row with a typing slip is mostly numbers, and must not pass for a title.
 bool is_heading(const Line& line, std::size_t width) {
-  const auto is_number = [](const std::string& cell) { return try_parse_rational(cell).has_value(); };
+  const auto is_number = [](const std::string& cell) {
+    return try_parse_rational(cell).has_value();
+  };
   const auto numbers = static_cast<std::size_t>(std::ranges::count_if(line.cells, is_number));
   if (numbers == line.cells.size()) return false;
   return numbers == 0 || (line.cells.size() != width && !is_number(line.cells[0]) &&
@@ -117,7 +119,8 @@ MatrixFile read_matrix_file(const std::filesystem::path& path) {
     matrix.lines.push_back(line.number);
   }
   if (matrix.rows.empty()) {
-    throw InputError(fmt::format("{} holds no row of numbers; write one row a line", path.string()));
+    throw InputError(
+        fmt::format("{} holds no row of numbers; write one row a line", path.string()));
   }
   return matrix;
 }

@@ -46,7 +46,8 @@ void by_forward_pass(benchmark::State& state, const Job& job) {
     for (const std::size_t own : input) wanted.push_back(has_match(job, input, own) ? 1 : 0);
   }
   PeerMatch<Number> model(job.length, job.modulus, job.bits);
-  const auto run_row = job.name == "match2" ? &PeerMatch<Number>::match2 : &PeerMatch<Number>::match3;
+  const auto run_row =
+      job.name == "match2" ? &PeerMatch<Number>::match2 : &PeerMatch<Number>::match3;
   for ([[maybe_unused]] const auto iteration : state) {
     for (std::size_t k = 0; k < wanted.size(); ++k) {
       if ((model.*run_row)(inputs[k / job.length], k % job.length) != wanted[k]) {
@@ -66,7 +67,8 @@ int main(int argc, char** argv) {
     for (const auto& [who, run] : {std::pair{"/attest", &bench::by_attest},
                                    std::pair{"/arb", &bench::by_forward_pass<bench::Ball>},
                                    std::pair{"/doubles", &bench::by_forward_pass<bench::Double>}}) {
-      benchmark::RegisterBenchmark((job.name + who).c_str(), run, job)->Unit(benchmark::kMillisecond);
+      benchmark::RegisterBenchmark((job.name + who).c_str(), run, job)
+          ->Unit(benchmark::kMillisecond);
     }
   }
   benchmark::Initialize(&argc, argv);

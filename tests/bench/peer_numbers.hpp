@@ -38,7 +38,9 @@ class Ball {
 
   void set(double value) { arb_set_d(&value_, value); }
   void set_product(const Ball& a, const Ball& b) { arb_mul(&value_, &a.value_, &b.value_, kBits); }
-  void add_product(const Ball& a, const Ball& b) { arb_addmul(&value_, &a.value_, &b.value_, kBits); }
+  void add_product(const Ball& a, const Ball& b) {
+    arb_addmul(&value_, &a.value_, &b.value_, kBits);
+  }
   void add(const Ball& other) { arb_add(&value_, &value_, &other.value_, kBits); }
   void subtract(const Ball& other) { arb_sub(&value_, &value_, &other.value_, kBits); }
   void divide(const Ball& other) { arb_div(&value_, &value_, &other.value_, kBits); }

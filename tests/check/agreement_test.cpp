@@ -65,7 +65,8 @@ TEST_CASE("all methods agree with the plain evaluator on random matchers") {
     expect_agreement(claim, format, truth, {.method = Method::enumerate, .count = true});
     expect_agreement(claim, format, truth, {.method = Method::multisets, .count = true});
     const bool constants_fit = !evaluate(claim, format, {{1, *claim.task.length}}).fault;
-    if (order == 2 && constants_fit) expect_agreement(claim, format, truth, {.method = Method::bounds});
+    if (order == 2 && constants_fit)
+      expect_agreement(claim, format, truth, {.method = Method::bounds});
   }
   CHECK((seen.right > 50 && seen.wrong > 50));
 }

@@ -36,17 +36,25 @@ TEST_CASE("a method that is not sound for the claim is refused") {
   CHECK_CONTAINS(refusal(multisets, [](Claim& c) { only_head(c).mask = Mask::causal(); }), "mask");
   CHECK_CONTAINS(refusal(multisets, [](Claim& c) { only_head(c).age_bias[1] = 1; }), "age bias");
   CHECK_CONTAINS(
-      refusal(multisets, [](Claim& c) { c.model.embedding.table.resize(3, c.model.embedding.table[0]); }),
+      refusal(multisets,
+              [](Claim& c) { c.model.embedding.table.resize(3, c.model.embedding.table[0]); }),
       "positions");
   CHECK_CONTAINS(refusal(multisets, [](Claim& c) { c.task.positions = {1}; }), "task's form");
-  CHECK_CONTAINS(refusal(multisets, [](Claim& c) { c.task.rule = Formula{{token_at(1)}}; }), "form");
-  CHECK_CONTAINS(refusal(multisets, [](Claim& c) { c.task.rule = Exists{1, {position_at(1)}}; }), "form");
-  CHECK_CONTAINS(refusal(multisets, [](Claim& c) { c.task.promise.condition = token_at(2); }), "promise");
+  CHECK_CONTAINS(refusal(multisets, [](Claim& c) { c.task.rule = Formula{{token_at(1)}}; }),
+                 "form");
+  CHECK_CONTAINS(refusal(multisets,
+                         [](Claim& c) {
+                           c.task.rule = Exists{1, {position_at(1)}};
+                         }),
+                 "form");
+  CHECK_CONTAINS(refusal(multisets, [](Claim& c) { c.task.promise.condition = token_at(2); }),
+                 "promise");
   const Method bounds = Method::bounds;
   CHECK_CONTAINS(refusal(bounds, [](Claim& c) { c.task.promise.allowed = {{1, 2}}; }), "promise");
   CHECK_CONTAINS(refusal(bounds, [](Claim& c) { c.model.embedding.blank.reset(); }), "blank");
   CHECK_CONTAINS(refusal(bounds, [](Claim& c) { c.model.embedding.table[0][2][2] = 2; }), "value");
-  CHECK_CONTAINS(refusal(bounds, [](Claim& c) { c.model.layers[0].mlp = {coordinate(0) == 0}; }), "monotone");
+  CHECK_CONTAINS(refusal(bounds, [](Claim& c) { c.model.layers[0].mlp = {coordinate(0) == 0}; }),
+                 "monotone");
   CHECK_CONTAINS(refusal(Method::subsets, [](Claim&) {}), "averaging");
 }
 
@@ -96,8 +104,8 @@ TEST_CASE("an error in any thread never yields a verdict") {
     return std::vector<Wanted>(input.size());
   };
   for (const std::size_t threads : {1U, 2U, 7U}) {
-    CHECK(message_of<std::runtime_error>([&] { check(claim, Format::fixed(0), {.threads = threads}); }) ==
-          "the task broke");
+    CHECK(message_of<std::runtime_error>(
+              [&] { check(claim, Format::fixed(0), {.threads = threads}); }) == "the task broke");
   }
 }
 
@@ -107,7 +115,8 @@ TEST_CASE("progress is reported, and can cancel") {
   options.on_progress = [](double share) {
     if (share > 0.01) throw std::runtime_error("cancelled");
   };
-  CHECK(message_of<std::runtime_error>([&] { check(claim, Format::fixed(6), options); }) == "cancelled");
+  CHECK(message_of<std::runtime_error>([&] { check(claim, Format::fixed(6), options); }) ==
+        "cancelled");
 }
 
 TEST_CASE("limits end in undecided, and say how to raise them") {
@@ -117,7 +126,8 @@ TEST_CASE("limits end in undecided, and say how to raise them") {
   CHECK_CONTAINS(large.limit, "22539340290692258087863249 inputs");
   CHECK_CONTAINS(large.limit, "Use --method multisets");
   CHECK_CONTAINS(large.limit, "--max-steps");
-  const CheckResult late = check(claim, Format::fixed(9), {.deadline = std::chrono::steady_clock::now()});
+  const CheckResult late =
+      check(claim, Format::fixed(9), {.deadline = std::chrono::steady_clock::now()});
   CHECK(late.verdict == Verdict::undecided);
   CHECK_CONTAINS(late.limit, "--timeout");
 }

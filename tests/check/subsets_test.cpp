@@ -34,9 +34,11 @@ Enclosure error_over_all_signs(const AveragingUnit& unit, const Format& format) 
   Enclosure worst;
   for (unsigned signs = 0; signs < 1U << length; ++signs) {
     input.data.clear();
-    for (std::size_t j = 0; j < length; ++j) input.data.push_back({(signs >> j & 1U) != 0 ? 1 : -1});
+    for (std::size_t j = 0; j < length; ++j)
+      input.data.push_back({(signs >> j & 1U) != 0 ? 1 : -1});
     for (const AveragingRow& row : evaluate(unit, format, input).rows) {
-      worst = {std::max(worst.lower(), row.error.lower()), std::max(worst.upper(), row.error.upper())};
+      worst = {std::max(worst.lower(), row.error.lower()),
+               std::max(worst.upper(), row.error.upper())};
     }
   }
   return worst;
@@ -53,10 +55,12 @@ TEST_CASE("subsets agrees with running the unit on all extreme data") {
     const Format format = random.one_in(4) ? Format::exact() : Format::fixed(random.between(0, 8));
     const Enclosure truth = error_over_all_signs(unit, format);
     const CheckResult result = check(unit, format);
-    REQUIRE((result.worst_error->lower() <= truth.upper() && truth.lower() <= result.worst_error->upper()));
+    REQUIRE((result.worst_error->lower() <= truth.upper() &&
+             truth.lower() <= result.worst_error->upper()));
     REQUIRE(result.worst_error->upper() - result.worst_error->lower() < two_to(-36));
     if (truth.contains(unit.tolerance)) continue;
-    REQUIRE(result.verdict == (truth.upper() < unit.tolerance ? Verdict::certified : Verdict::refuted));
+    REQUIRE(result.verdict ==
+            (truth.upper() < unit.tolerance ? Verdict::certified : Verdict::refuted));
     ++seen[result.verdict];
   }
   CHECK((seen[Verdict::certified] > 20 && seen[Verdict::refuted] > 20));
@@ -82,7 +86,8 @@ TEST_CASE("averaging matches the reference") {
     REQUIRE(found.least == Threshold{row["least"]["fraction_bits"], row["least"]["bits"]});
     CHECK((found.stable && found.proved));
     if (row.contains("leak")) CHECK(built.facts.back().second == row["leak"]);
-    const Enclosure error = *check(built.subject, Format::fixed(found.least->fraction_bits)).worst_error;
+    const Enclosure error =
+        *check(built.subject, Format::fixed(found.least->fraction_bits)).worst_error;
     const std::string expected = row["worst_error_at_least"];
     if (expected.starts_with("below ")) {
       CHECK(error.upper() < parse_rational(expected.substr(6)));

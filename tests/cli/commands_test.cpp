@@ -53,7 +53,8 @@ TEST_CASE("the replay command of a failure fails too") {
   for (const std::string job : {"match2 --frac 6", "match2 N=1e6 M=61 --frac 16", "match3 --frac 6",
                                 "qsa-rip --frac 0", "match2 N=9 M=5 c=3 --format bf16"}) {
     INFO(job);
-    const std::string replay = run_command("check " + job + " --json").json()["counterexample"]["replay"];
+    const std::string replay =
+        run_command("check " + job + " --json").json()["counterexample"]["replay"];
     const CommandResult again = run_command(replay.substr(replay.find(' ') + 1));
     CHECK(again.code == 0);
     CHECK_CONTAINS(again.out, "wrong");

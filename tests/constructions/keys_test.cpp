@@ -37,21 +37,29 @@ TEST_CASE("a bad key file is refused with its row and column") {
   CHECK_CONTAINS(problem("keys\n"), "holds no row of numbers");
   CHECK_CONTAINS(problem(std::string("1\0,\0", 4)), "UTF-8");
   CHECK_CONTAINS(problem("1,1\n1,-1\n-1,-1\n"), "subset {1,3} are linearly dependent");
-  CHECK_CONTAINS(message_of([&] { build("qsa-rip", {{"keys", scratch.path("")}}); }), "cannot read");
+  CHECK_CONTAINS(message_of([&] {
+                   build("qsa-rip", {{"keys", scratch.path("")}});
+                 }),
+                 "cannot read");
   CHECK_CONTAINS(message_of([] { build("qsa-rip", {{"keys", "hadamart"}}); }), "keys=hadamard");
   CHECK_CONTAINS(
-      message_of([] { build("qsa-rip", {{"N", "9"}, {"keys", source_path("tests/data/keys-8x64.csv")}}); }),
+      message_of([] {
+        build("qsa-rip", {{"N", "9"}, {"keys", source_path("tests/data/keys-8x64.csv")}});
+      }),
       "give N=8");
 }
 
 TEST_CASE("random keys are the same on every platform") {
-  // The standard fixes the 10,000th output for this seed at 9981545732273789042, which is over 2^63.
+  // The standard fixes the 10,000th output for this seed at 9981545732273789042, which is over
+  // 2^63.
   CHECK(SignKeys::random(100, 100, 5489).rows()[99][99] == -1);
   CHECK(SignKeys::random(1, 8, 1).rows()[0] == RationalVector{1, 1, 1, 1, 1, -1, 1, 1});
 }
 
 TEST_CASE("random keys take the first width that leaks at most 1/2") {
-  const auto leak = [](const Construction& built) { return parse_rational(built.facts.back().second); };
+  const auto leak = [](const Construction& built) {
+    return parse_rational(built.facts.back().second);
+  };
   const Construction chosen = build("qsa-rip", {{"N", "16"}});
   const std::size_t width = shape_of(chosen.subject).key_width;
   CHECK(leak(chosen) <= Rational(1, 2));

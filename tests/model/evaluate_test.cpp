@@ -6,8 +6,8 @@ TEST_CASE("margins of 2^-200, 0 and -2^-200 each round the right way") {
   // The mean of two values is a tie at the last place when their scores are equal.
   const auto stored_mean = [](const Rational& margin, int low) {
     const Rational step = two_to(-200);
-    Claim claim = scored_tokens({0, margin}, {low * step, (low + 1) * step}, 2, 0,
-                                {coordinate(0) / step});
+    Claim claim =
+        scored_tokens({0, margin}, {low * step, (low + 1) * step}, 2, 0, {coordinate(0) / step});
     return outputs_of(claim, Format::fixed(200), {1, 2})[0];
   };
   CHECK(stored_mean(two_to(-200), 0) == "1");
@@ -120,7 +120,8 @@ TEST_CASE("constants are rounded from their true values") {
   CHECK(stored(cos_turns(Rational(1, 6)), 0) == "0");
   CHECK(stored(sqrt(Rational(1, 4) + two_to(-1000)), 0) == "1");
   CHECK(stored(sqrt(2) * sqrt(2) / 4, 0).empty());  // a true tie that no interval settles
-  const CheckResult tie = check(scored_tokens({0}, {sqrt(2) * sqrt(2) / 4}, 1, 0), Format::fixed(0));
+  const CheckResult tie =
+      check(scored_tokens({0}, {sqrt(2) * sqrt(2) / 4}, 1, 0), Format::fixed(0));
   CHECK(tie.verdict == Verdict::undecided);
   CHECK_CONTAINS(tie.limit, "--working-bits");
 }
@@ -145,10 +146,15 @@ TEST_CASE("an averaging unit averages the data it is given") {
   CHECK(row.expected == std::vector<Rational>{Rational(1, 2), Rational(1, 2)});
   CHECK(row.scores == std::vector{Enclosure(0), Enclosure(-5), Enclosure(0)});
   // The leak is 1/(1 + 2e^5) = 0.0033576…, and it moves the output by √10/2 times that.
-  CHECK((row.error.lower() > Rational(5308, 1000000) && row.error.upper() < Rational(5310, 1000000)));
-  CHECK_CONTAINS(message_of([&] { evaluate(unit, Format::fixed(0), {{{1, 3}}, {{1}, {2}, {0}}}); }),
+  CHECK(
+      (row.error.lower() > Rational(5308, 1000000) && row.error.upper() < Rational(5310, 1000000)));
+  CHECK_CONTAINS(message_of([&] {
+                   evaluate(unit, Format::fixed(0), {{{1, 3}}, {{1}, {2}, {0}}});
+                 }),
                  "unit ball");
-  CHECK_CONTAINS(message_of([&] { evaluate(unit, Format::fixed(0), {{{1, 1}}, input.data}); }),
+  CHECK_CONTAINS(message_of([&] {
+                   evaluate(unit, Format::fixed(0), {{{1, 1}}, input.data});
+                 }),
                  "2 different positions");
 }
 

@@ -20,14 +20,20 @@ TEST_CASE("a malformed claim is refused with its place") {
   CHECK_CONTAINS(problem([](Claim& c) { c.model.layers[0].mlp = {token_at(1)}; }), "the MLP");
   CHECK_CONTAINS(problem([](Claim& c) { c.model.embedding.blank = zeros(2); }), "the blank");
   CHECK_CONTAINS(problem([](Claim& c) { c.model.embedding.table.clear(); }), "at least one token");
-  CHECK_CONTAINS(problem([](Claim& c) { c.model.token_names = {"a", "b", "c", "a"}; }), "different");
+  CHECK_CONTAINS(problem([](Claim& c) {
+                   c.model.token_names = {"a", "b", "c", "a"};
+                 }),
+                 "different");
   CHECK_CONTAINS(problem([](Claim& c) { c.task.length = 0; }), "its length");
   CHECK_CONTAINS(problem([](Claim& c) { c.task.length.reset(); }), "only an automaton");
   CHECK_CONTAINS(problem([](Claim& c) { c.task.positions = {4}; }), "outside the input");
   CHECK_CONTAINS(problem([](Claim& c) { c.task.rule = Exists{1, {token_at(2)}}; }), "the arity");
   CHECK_CONTAINS(problem([](Claim& c) { c.task.rule = Formula{{token_at(4)}}; }), "1 to N");
   CHECK_CONTAINS(problem([](Claim& c) { c.task.rule = Formula{{sqrt(2)}}; }), "irrational");
-  CHECK_CONTAINS(problem([](Claim& c) { c.task.rule = Automaton{{{0, 0, 0, 1}}, {{}}}; }), "no state");
+  CHECK_CONTAINS(problem([](Claim& c) {
+                   c.task.rule = Automaton{{{0, 0, 0, 1}}, {{}}};
+                 }),
+                 "no state");
   CHECK_CONTAINS(problem([](Claim& c) { c.task.promise.allowed = {{5}}; }), "outside the alphabet");
   CHECK_CONTAINS(
       problem([](Claim& c) { c.task.rule = [](const Input&) { return std::vector<Wanted>(2); }; }),

@@ -63,8 +63,9 @@ TEST_CASE("monotonicity is claimed only where the form proves it") {
   for (const Expr& f : {clamp(6 * x - 1, 0, 1), x >= 1, 1 - round(x / -3), select(x > 0, 0, 2)}) {
     CHECK(proved(f));
   }
-  for (const Expr& f : {relu(x) - relu(x - 1), abs(x), x * x, 1 / x, x == 1, select(x, 1, 0),
-                        x + 1 / Expr(0), x / 0, lookup(x, {{0, 0}}), 0 * (1 / x), (x > 0) - (x > 1)}) {
+  for (const Expr& f :
+       {relu(x) - relu(x - 1), abs(x), x * x, 1 / x, x == 1, select(x, 1, 0), x + 1 / Expr(0),
+        x / 0, lookup(x, {{0, 0}}), 0 * (1 / x), (x > 0) - (x > 1)}) {
     CHECK(!proved(f));
   }
 }

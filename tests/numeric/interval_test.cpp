@@ -76,7 +76,8 @@ TEST_CASE("double intervals contain the rational result, and keep small integers
     REQUIRE(encloses(x - y, a - b));
     REQUIRE(encloses(x * y, a * b));
     REQUIRE(encloses(to_integers(x, Direction::down), to_integers(a, Direction::down)));
-    REQUIRE(encloses(enclose_ratio(numerator(a.lower()), denominator(a.lower())), Enclosure(a.lower())));
+    REQUIRE(encloses(enclose_ratio(numerator(a.lower()), denominator(a.lower())),
+                     Enclosure(a.lower())));
     if (y.lower() > 0 || y.upper() < 0) REQUIRE(encloses(x / y, a / b));
   }
   CHECK(((FastInterval(21) * FastInterval(5) + FastInterval(7)) / FastInterval(7)).enclosure() ==

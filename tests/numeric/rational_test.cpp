@@ -12,7 +12,8 @@ TEST_CASE("numbers are read exactly and in decimal") {
   CHECK(parse_rational("000144") == 144);
   CHECK(parse_rational("-3.") == -3);
   CHECK(parse_rational("123456789012345678901234567891").str() == "123456789012345678901234567891");
-  for (const char* bad : {"", ".", "1/0", "0x10", "1e", "1 2", "--1", "1.2.3", "nan", "1e99999999"}) {
+  for (const char* bad :
+       {"", ".", "1/0", "0x10", "1e", "1 2", "--1", "1.2.3", "nan", "1e99999999"}) {
     CHECK_CONTAINS(message_of([&] { parse_rational(bad); }), "is not a number");
   }
 }

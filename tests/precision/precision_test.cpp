@@ -15,7 +15,8 @@ TEST_CASE("precision matches the reference, with the tail proved") {
     CHECK(found.proved);
     CHECK(!found.only_rounding_passes);
     for (long smaller = 0; smaller < found.least->fraction_bits; ++smaller) {
-      CHECK(found.by_fraction_bits.at(static_cast<std::size_t>(smaller)).counterexample.has_value());
+      CHECK(
+          found.by_fraction_bits.at(static_cast<std::size_t>(smaller)).counterexample.has_value());
     }
   }
 }

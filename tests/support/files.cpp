@@ -26,7 +26,8 @@ std::string Scratch::write(const std::string& name, const std::string& bytes) co
 std::string contents_of(const std::string& path) { return read_file(path, 64); }
 
 nlohmann::json reference_rows(const std::string& section) {
-  auto rows = nlohmann::json::parse(contents_of(source_path("tests/data/reference.json"))).at(section);
+  auto rows =
+      nlohmann::json::parse(contents_of(source_path("tests/data/reference.json"))).at(section);
   REQUIRE(!rows.empty());
   return rows;
 }
@@ -35,7 +36,8 @@ Construction reference_construction(const nlohmann::json& row) {
   NamedValues parameters;
   for (const std::string name : {"N", "M", "q", "c", "eps", "keys"}) {
     if (!row.contains(name)) continue;
-    const std::string value = row[name].is_string() ? row[name].get<std::string>() : row[name].dump();
+    const std::string value =
+        row[name].is_string() ? row[name].get<std::string>() : row[name].dump();
     parameters.emplace_back(name, name == "keys" ? source_path("tests/data/" + value) : value);
   }
   return build(row["construction"].get<std::string>(), parameters);

@@ -82,7 +82,8 @@ Layer random_layer(Random& random, const Claim& claim, std::size_t width, bool s
       }
       if (!symmetric) add_order_dependence(random, head);
       if (!symmetric && alphabet == std::size_t{1} << *claim.task.length && random.one_in(2)) {
-        head.kappa = random_function(random, {cell_score(), edge(0, 1), edge(head.order() - 1, 0)}, 2);
+        head.kappa =
+            random_function(random, {cell_score(), edge(0, 1), edge(head.order() - 1, 0)}, 2);
       }
       attention.heads.push_back(head);
     }
@@ -91,7 +92,8 @@ Layer random_layer(Random& random, const Claim& claim, std::size_t width, bool s
   Vector coordinates;
   while (coordinates.size() < mixed) coordinates.push_back(coordinate(coordinates.size()));
   for (std::size_t outputs = random.size(0, 2); outputs > 0; --outputs) {
-    layer.mlp.push_back(random_function(random, coordinates, static_cast<int>(random.between(1, 2))));
+    layer.mlp.push_back(
+        random_function(random, coordinates, static_cast<int>(random.between(1, 2))));
   }
   return layer;
 }
@@ -99,7 +101,8 @@ Layer random_layer(Random& random, const Claim& claim, std::size_t width, bool s
 Wanted what_it_gives(const Model& model, const RowResult& row) {
   if (row.values.empty()) return {};
   if (model.readout == Readout::argmax) {
-    return Output{1 + (std::ranges::max_element(row.values, {}, &Enclosure::lower) - row.values.begin())};
+    return Output{
+        1 + (std::ranges::max_element(row.values, {}, &Enclosure::lower) - row.values.begin())};
   }
   Output output;
   for (const Enclosure& value : row.values) {
@@ -139,9 +142,10 @@ Claim random_claim(Random& random, bool symmetric) {
 Claim random_matcher(Random& random, std::size_t order, bool positional) {
   const std::size_t length = random.size(1, order == 2 ? 4 : 3);
   const std::size_t modulus = positional && length < 3 ? random.size(1, 11) : random.size(1, 4);
-  const NamedValues parameters{{"N", std::to_string(length)},
-                               {"M", std::to_string(modulus)},
-                               {"c", random.pick<std::string>({"0", "3", "33/4", "20", "90", "1e9"})}};
+  const NamedValues parameters{
+      {"N", std::to_string(length)},
+      {"M", std::to_string(modulus)},
+      {"c", random.pick<std::string>({"0", "3", "33/4", "20", "90", "1e9"})}};
   Claim claim = std::get<Claim>(build(order == 2 ? "match2" : "match3", parameters).subject);
   Layer& layer = claim.model.layers[0];
   Head& head = std::get<Attention>(layer.mixer).heads[0];

@@ -35,7 +35,8 @@ struct Options {
   /// A larger job is refused before it starts. A step is about one attention cell.
   double max_steps = 1e13;
   long working_bits = kDefaultWorkingBits;
-  /// Called now and then on the calling thread, with the share that is done. It may throw to cancel.
+  /// Called now and then on the calling thread, with the share that is done. It may throw to
+  /// cancel.
   std::function<void(double)> on_progress = {};
 };
 

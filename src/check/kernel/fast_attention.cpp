@@ -113,7 +113,8 @@ class FastAttention final : public FastLayer {
   bool settle_output(std::size_t row) {
     const auto input = input_->pool[input_->ids[row]];
     const auto fits = [&](const FastInterval& mean) { return store().fits(mean); };
-    if (!all_points(means_) || !all_points(input) || !std::ranges::all_of(means_, fits)) return false;
+    if (!all_points(means_) || !all_points(input) || !std::ranges::all_of(means_, fits))
+      return false;
     std::vector<Values> head_outputs;
     const FastInterval* mean = means_.data();
     for (const FastHead& head : heads_) {
@@ -160,8 +161,9 @@ class FastAttention final : public FastLayer {
       slots.push_back({frame().tokens[source], j + 1,
                        static_cast<std::size_t>(frame().counts[source]), to_exact(stream)});
     }
-    const Values exact = context().pass->attend(
-        index(), head, slots, project_all(stored().heads[head], slots), std::min(row, frame().rows));
+    const Values exact =
+        context().pass->attend(index(), head, slots, project_all(stored().heads[head], slots),
+                               std::min(row, frame().rows));
     FastValues active;
     for (const std::size_t d : heads_[head].cells().active()) active.emplace_back(exact[d]);
     return active;

@@ -24,7 +24,8 @@ class FastCells {
   /// its two sums takes one rounding for each cell, up to two for each key in a count, and a few
   /// more for the products, the quotient and the ends. This is twice their total.
   [[nodiscard]] double rounding_error() const {
-    return 0x1p-51 * (std::pow(frame_->blank_row + 1, arity_) + 2 * static_cast<double>(arity_) + 8);
+    return 0x1p-51 *
+           (std::pow(frame_->blank_row + 1, arity_) + 2 * static_cast<double>(arity_) + 8);
   }
 
   /// Nothing if κ's output is in doubt.
@@ -44,7 +45,8 @@ class FastCells {
     std::uint64_t key = input_->ids[row];
     for (std::size_t t = 0; t < arity_; ++t) key = key << id_bits_ | input_->ids[members[t]];
     if (!bias_of_cell_.empty()) key = key << bias_bits_ | bias_of_cell_[cell];
-    for (const Variable& edge : edges_) key = key << 1U | (is_present(edge, row, members) ? 1U : 0U);
+    for (const Variable& edge : edges_)
+      key = key << 1U | (is_present(edge, row, members) ? 1U : 0U);
     return key;
   }
 

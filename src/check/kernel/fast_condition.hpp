@@ -36,8 +36,9 @@ class FastCondition {
 
   template <class Read>
   [[gnu::noinline]] bool compute(const Read& read) {
-    const Trouble trouble = machine_.run(
-        [&](const Variable& variable) { return FastInterval(static_cast<double>(read(variable))); });
+    const Trouble trouble = machine_.run([&](const Variable& variable) {
+      return FastInterval(static_cast<double>(read(variable)));
+    });
     if (trouble == Trouble::none && machine_.output(0).is_point()) {
       return machine_.output(0).lower() != 0;
     }

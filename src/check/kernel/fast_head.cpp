@@ -104,7 +104,8 @@ bool FastHead::write_terms(std::size_t row, std::size_t cell, double shift, doub
     range.highest = std::max(range.highest, value.upper());
     range.uncertainty = std::max(range.uncertainty, value.upper() - value.lower());
     range.span = range.highest - range.lowest;
-    range.fixed_error = fixed_error(rounding_, std::max(-range.lowest, range.highest), range.uncertainty);
+    range.fixed_error =
+        fixed_error(rounding_, std::max(-range.lowest, range.highest), range.uncertainty);
   }
   return true;
 }

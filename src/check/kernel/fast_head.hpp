@@ -55,7 +55,8 @@ class FastHead {
       const double middle = sums[d + 2] * inverse;
       const double radius = doubt * range.span + range.fixed_error;
       if (!(std::abs(middle) + radius < kInfinity)) return false;
-      output[d] = {std::max(middle - radius, range.lowest), std::min(middle + radius, range.highest)};
+      output[d] = {std::max(middle - radius, range.lowest),
+                   std::min(middle + radius, range.highest)};
     }
     return true;
   }

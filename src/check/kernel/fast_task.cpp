@@ -20,7 +20,9 @@ FastTask::FastTask(Evaluator& evaluator, const Frame& frame)
     (condition.reads_tokens() ? on_tokens_ : on_positions).push_back(std::move(condition));
   }
   const auto keep = [&](std::size_t row, const std::vector<std::size_t>& tuple) {
-    const auto read = [&](const Variable& v) { return 1 + (v.index == 0 ? row : tuple[v.index - 1]); };
+    const auto read = [&](const Variable& v) {
+      return 1 + (v.index == 0 ? row : tuple[v.index - 1]);
+    };
     return is_asked(task, row + 1) &&
            std::ranges::all_of(on_positions, [&](FastCondition& each) { return each.holds(read); });
   };
@@ -34,8 +36,8 @@ FastTask::FastTask(Evaluator& evaluator, const Frame& frame)
 void FastTask::update(const Runs& input) {
   if (candidates_) {
     for (std::size_t row = 0; row < frame_->rows; ++row) {
-      const bool still_found = row < frame_->first_changed &&
-                               found_in_stage_[row] <= frame_->first_changed;
+      const bool still_found =
+          row < frame_->first_changed && found_in_stage_[row] <= frame_->first_changed;
       if (!still_found && !wanted_[row].empty()) search(row);
     }
     return;

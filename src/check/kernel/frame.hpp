@@ -11,8 +11,11 @@ namespace attest {
 /// The input that the kernel is working on. Rows count from 0, and the blank is row `blank_row`.
 struct Frame {
   Frame(std::size_t most_rows, bool with_blank, bool with_counts)
-      : blank_row(most_rows), has_blank(with_blank), weighted(with_counts),
-        tokens(most_rows + 1), counts(most_rows + 1, 1) {}
+      : blank_row(most_rows),
+        has_blank(with_blank),
+        weighted(with_counts),
+        tokens(most_rows + 1),
+        counts(most_rows + 1, 1) {}
 
   std::size_t blank_row;
   bool has_blank;

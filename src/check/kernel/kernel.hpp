@@ -1,6 +1,7 @@
 // The fast evaluator. It encloses every number of a forward pass in doubles, so what it calls right
 // or wrong is so, and it leaves the rest open. Vectors are numbered as they are met, and all that
-// follows from a number is computed once. Consecutive inputs share the sums over their common start.
+// follows from a number is computed once. Consecutive inputs share the sums over their common
+// start.
 #pragma once
 
 #include <memory>

@@ -85,7 +85,9 @@ void LaneKernel::fill_terms() {
   const auto shift = [&](std::size_t row) -> double& {
     return shifts[row * alphabet + frame_.tokens[row] - 1];
   };
-  const auto tuple = [&](std::size_t cell) { return std::span(cells_.plan().tuple(cell), cells_.arity()); };
+  const auto tuple = [&](std::size_t cell) {
+    return std::span(cells_.plan().tuple(cell), cells_.arity());
+  };
   const auto score = [&](std::size_t row, std::size_t cell) {
     return cells_.score(row, cell).value_or(FastInterval::everything());
   };
@@ -113,7 +115,8 @@ void LaneKernel::fill_terms() {
         }
         for (; lane < end; ++lane) {
           (lane < kHalf ? terms.low_weights : terms.high_weights)[lane % kHalf] = weight.upper();
-          (lane < kHalf ? terms.low_products : terms.high_products)[lane % kHalf] = weight.upper() * value.lower();
+          (lane < kHalf ? terms.low_products : terms.high_products)[lane % kHalf] =
+              weight.upper() * value.lower();
         }
       });
       return terms;
@@ -134,8 +137,9 @@ void LaneKernel::set_windows(const FastInterval& values, double uncertainty,
                                        static_cast<double>(output));
     if (!settled) continue;
     // A mean never leaves the range of the values, so an end of that range needs no margin.
-    windows_.at(output) = {settled->lower() == values.lower() ? -0x1p400 : settled->lower() + margin,
-                           settled->upper() == values.upper() ? 0x1p400 : settled->upper() - margin};
+    windows_.at(output) = {
+        settled->lower() == values.lower() ? -0x1p400 : settled->lower() + margin,
+        settled->upper() == values.upper() ? 0x1p400 : settled->upper() - margin};
   }
 }
 
@@ -159,7 +163,8 @@ void LaneKernel::fill_matches() {
   using Bits = std::int64_t __attribute__((vector_size(sizeof(Half))));
   const auto [zero, one] = windows_;
   Bits found{};
-  const auto test = [&](const Half& total, const Half& sum, int first) __attribute__((always_inline)) {
+  const auto test = [&](const Half& total, const Half& sum, int first)
+      __attribute__((always_inline)) {
     const Bits lanes = (total > 0x1p-600) & (Bits{1, 2, 4, 8} << first);
     found |= lanes & (sum >= zero.lowest * total) & (sum <= zero.highest * total);
     found |= (lanes << kLanes) & (sum >= one.lowest * total) & (sum <= one.highest * total);

@@ -33,7 +33,8 @@ std::optional<FastInterval> settled_range(const StoredLayer& layer, std::size_t 
     if (seed <= covered || !settles(seed, seed)) continue;
     const FastInterval found(reach(seed, range.lower()), reach(seed, range.upper()));
     covered = found.upper();
-    if (!widest || found.upper() - found.lower() > widest->upper() - widest->lower()) widest = found;
+    if (!widest || found.upper() - found.lower() > widest->upper() - widest->lower())
+      widest = found;
   }
   return widest;
 }

@@ -1,0 +1,53 @@
+# Shared by the scripts. Everything here prints to standard error, which keeps results clean.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Installs those of the named Debian packages that are missing.
+need_packages() {
+  local package missing=() as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    return # not Debian or Ubuntu: CMake will name whatever is missing
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      exit 2
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+need_build_packages() {
+  need_packages g++ make cmake libboost-dev libgmp-dev libmpfr-dev libmpfi-dev libcli11-dev \
+    libfmt-dev nlohmann-json3-dev libtbb-dev "$@"
+}
+
+need_benchmark_packages() {
+  need_build_packages libbenchmark-dev libflint-dev
+  [[ -e /usr/include/flint/arb.h ]] || need_packages libflint-arb-dev # FLINT 3 includes Arb
+}
+
+# build FOLDER TARGET [CMake options]. Shows the log only on failure.
+build() {
+  local folder=$1 target=$2
+  shift 2
+  mkdir -p "$folder"
+  [[ -e $folder/attest ]] || echo "Building in $folder; the first time takes a few minutes" >&2
+  {
+    cmake -S "$root" -B "$folder" "$@" &&
+      cmake --build "$folder" --target "$target" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+  } >"$folder/build.log" 2>&1 || {
+    cat "$folder/build.log" >&2
+    exit 2
+  }
+}
