@@ -4,6 +4,7 @@
 #include "attest/constructions/construction.hpp"
 #include "attest/model/averaging.hpp"
 #include "attest/model/evaluate.hpp"
+#include "attest/model/merge.hpp"
 #include "attest/model/model.hpp"
 #include "attest/model/task.hpp"
 #include "attest/numeric/errors.hpp"

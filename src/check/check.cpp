@@ -12,7 +12,7 @@ namespace attest {
 namespace {
 
 std::vector<std::string> method_names() {
-  return {"auto", "enumerate", "multisets", "bounds", "subsets"};
+  return {"auto", "enumerate", "multisets", "bounds", "subsets", "closure"};
 }
 
 std::string what_to_use_instead(const std::vector<Plan>& plans, const Options& options) {
@@ -46,7 +46,9 @@ const Plan& choose_plan(const std::vector<Plan>& plans, Method method) {
         "--method auto",
         name_of(method)));
   }
-  if (chosen == nullptr) throw InputError("no method applies: " + *plans.back().obstacle);
+  if (chosen == nullptr)
+    throw InputError(fmt::format("only closure covers every length, but {}; give one length N",
+                                 *plans.back().obstacle));
   return *chosen;
 }
 
@@ -67,7 +69,7 @@ CheckResult carry_out(const std::vector<Plan>& plans, const Format& format,
 CheckResult check_claim(const Claim& claim, const Format& format, const Options& options) {
   Evaluator evaluator(claim, format, options.working_bits);
   return carry_out({plan_enumerate(evaluator, options), plan_multisets(evaluator, options),
-                    plan_bounds(evaluator, options)},
+                    plan_bounds(evaluator, options), plan_closure(evaluator, options)},
                    format, options);
 }
 

@@ -26,6 +26,7 @@ struct Plan {
 Plan plan_enumerate(Evaluator& evaluator, const Options& options);
 Plan plan_multisets(Evaluator& evaluator, const Options& options);
 Plan plan_bounds(Evaluator& evaluator, const Options& options);
+Plan plan_closure(Evaluator& evaluator, const Options& options);
 /// Without `measure`, it stops at the first failure and gives no worst error.
 Plan plan_subsets(const AveragingUnit& unit, const Format& format, const Options& options,
                   bool measure);

@@ -136,9 +136,12 @@ class CommandLine {
   }
 
   void add_method_flags(CLI::App& app) {
-    app.add_option("--method", request_.method, "auto, enumerate, multisets, bounds or subsets")
+    app.add_option("--method", request_.method,
+                   "auto, enumerate, multisets, bounds, subsets or closure")
         ->type_name("NAME");
     add_limit_flags(app);
+    add_value(app, "--max-states", request_.max_states, "STATES",
+              fmt::format("Stop closure here; {} by default", Options().max_states));
   }
 
   void add_search_flags(CLI::App& app) {

@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t kMostThreads = 1024;
 constexpr std::size_t kMostWorkingBits = std::size_t{1} << 24U;
+constexpr std::size_t kMostStates = 4'000'000'000;
 constexpr double kLongestTimeout = 1e9;
 
 double read_positive(const std::string& flag, const std::string& text) {
@@ -44,6 +45,7 @@ Options Request::options() const {
   Options options{.method = method_named(method), .count = count};
   if (threads) options.threads = read_whole("--threads", *threads, 1, kMostThreads);
   if (max_steps) options.max_steps = read_positive("--max-steps", *max_steps);
+  if (max_states) options.max_states = read_whole("--max-states", *max_states, 1, kMostStates);
   if (working_bits) {
     options.working_bits =
         static_cast<long>(read_whole("--working-bits", *working_bits, 128, kMostWorkingBits));

@@ -21,6 +21,7 @@ struct Request {
   std::optional<std::string> threads;
   std::optional<std::string> timeout;
   std::optional<std::string> max_steps;
+  std::optional<std::string> max_states;
   std::optional<std::string> max_bits;
   std::optional<std::string> working_bits;
   std::string input;

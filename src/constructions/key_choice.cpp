@@ -114,13 +114,12 @@ SignKeys keys_of_known_width(const Arguments& arguments, std::size_t length,
 
 }  // namespace
 
-std::vector<Parameter> key_parameters(const std::string& default_keys) {
+std::vector<Parameter> key_parameters() {
   using Kind = Parameter::Kind;
-  return {
-      {"keys", Kind::text, default_keys, "random, hadamard, or a file with one key of ±1 a row"},
-      {"m", Kind::whole, "", "key width; for random keys, the first of 8, 16, … with leak ≤ 1/2", 1,
-       kWidestKeys},
-      {"seed", Kind::whole, "", "for random keys; 1 by default", 0, ~std::size_t{0}}};
+  return {{"keys", Kind::text, "random", "random, hadamard, or a file with one key of ±1 a row"},
+          {"m", Kind::whole, "",
+           "key width; for random keys, the first of 8, 16, … with leak ≤ 1/2", 1, kWidestKeys},
+          {"seed", Kind::whole, "", "for random keys; 1 by default", 0, ~std::size_t{0}}};
 }
 
 std::optional<SignKeys> keys_from_file(const Arguments& arguments) {

@@ -5,7 +5,7 @@
 
 namespace attest {
 
-std::vector<Parameter> key_parameters(const std::string& default_keys);
+std::vector<Parameter> key_parameters();
 
 /// The subsets that the keys must serve: those listed, or else all of one size.
 struct KeyDemand {

@@ -1,5 +1,11 @@
 #include "constructions/matching.hpp"
 
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "attest/numeric/errors.hpp"
+
 namespace attest {
 
 Parameter length_parameter(std::size_t by_default, std::size_t most) {
@@ -15,10 +21,13 @@ Parameter temperature_parameter(const std::string& help) {
   return {"c", Parameter::Kind::not_negative, "", help};
 }
 
+Expr temperature_or(const Arguments& arguments, const Expr& otherwise) {
+  return arguments.has("c") ? Expr(arguments.number("c")) : otherwise;
+}
+
 Expr match_temperature(const Arguments& arguments) {
-  if (arguments.has("c")) return arguments.number("c");
   const Rational modulus = arguments.number("M");
-  return modulus * modulus * ln(6 * arguments.number("N"));
+  return temperature_or(arguments, modulus * modulus * ln(6 * arguments.number("N")));
 }
 
 Expr match_threshold(const Expr& attention) { return clamp(6 * attention - 1, 0, 1); }
@@ -27,6 +36,20 @@ Expr tokens_sum_to_zero(std::size_t arity, std::size_t modulus) {
   Expr sum = token_at(0);
   for (std::size_t k = 1; k <= arity; ++k) sum = sum + token_at(k);
   return mod(sum, modulus) == 0;
+}
+
+std::vector<std::size_t> consecutive(std::size_t first, std::size_t count) {
+  std::vector<std::size_t> indices(count);
+  std::iota(indices.begin(), indices.end(), first);
+  return indices;
+}
+
+void require_modest_size(std::size_t numbers) {
+  constexpr std::size_t kMostNumbers = 10'000'000;
+  if (numbers <= kMostNumbers) return;
+  throw InputError(
+      fmt::format("the model would hold {} numbers, past the limit of {}; use smaller sizes",
+                  numbers, kMostNumbers));
 }
 
 Affine pick(std::size_t width, const std::vector<std::size_t>& coordinates, const Expr& factor) {

@@ -35,7 +35,7 @@ Recipe qsa_rip_recipe() {
        1, kMostAveragingPositions},
       subset_size_parameter(),
       tolerance_parameter()};
-  for (Parameter& parameter : key_parameters("random")) parameters.push_back(std::move(parameter));
+  for (Parameter& parameter : key_parameters()) parameters.push_back(std::move(parameter));
   return {"qsa-rip",
           "Theorem 2",
           "average any q of N vectors, with nearly orthogonal keys of ±1",

@@ -88,5 +88,14 @@ Recipe match2_recipe();
 Recipe match3_recipe();
 Recipe qsa_rip_recipe();
 Recipe qsa_cyclic_recipe();
+Recipe match3_bigram_recipe();
+Recipe match3_local_recipe();
+Recipe match3_deep_recipe();
+Recipe match3_restricted_recipe();
+Recipe directed_cycle3_recipe();
+Recipe cycle5_recipe();
+Recipe hybrid_lookup_recipe();
+Recipe selective_copy_recipe();
+Recipe decode_recall_recipe();
 
 }  // namespace attest

@@ -4,8 +4,13 @@
 namespace attest {
 
 const std::vector<Recipe>& recipes() {
-  static const std::vector<Recipe> kRecipes{match2_recipe(), match3_recipe(), qsa_rip_recipe(),
-                                            qsa_cyclic_recipe()};
+  static const std::vector<Recipe> kRecipes{match2_recipe(),          match3_recipe(),
+                                            qsa_rip_recipe(),         qsa_cyclic_recipe(),
+                                            match3_bigram_recipe(),   match3_local_recipe(),
+                                            match3_deep_recipe(),     match3_restricted_recipe(),
+                                            directed_cycle3_recipe(), cycle5_recipe(),
+                                            hybrid_lookup_recipe(),   selective_copy_recipe(),
+                                            decode_recall_recipe()};
   return kRecipes;
 }
 

@@ -16,7 +16,7 @@ bool counts_columns(const RationalVector& row) {
   for (std::size_t column = 1; column < row.size(); ++column) {
     if (row[column] != row[0] + column) return false;
   }
-  return row.size() > 1 && (row[0] == 0 || row[0] == 1) && (row.size() > 2 || row[0] == 0);
+  return row[0] == 0 ? row.size() > 1 : row[0] == 1 && row.size() > 2;
 }
 
 }  // namespace

@@ -72,9 +72,10 @@ Json witness_json(const Model& model, const Runs& input) {
     for (const auto& [token, count] : counts) json["counts"][token_name(model, token)] = count;
     return json;
   }
-  json["input"] = spell_out(input);
-  if (model.token_names.empty()) return json;
-  for (const Token token : spell_out(input)) json["tokens"].push_back(token_name(model, token));
+  for (const Token token : spell_out(input)) {
+    json["input"].push_back(model.token_names.empty() ? Json(token)
+                                                      : Json(token_name(model, token)));
+  }
   return json;
 }
 
@@ -97,6 +98,9 @@ Json counterexample_json(const Construction& construction, const CheckResult& re
 Json check_fields(const Construction& construction, const CheckResult& result) {
   Json json{{"verdict", name_of(result.verdict)}, {"method", name_of(result.method)}};
   if (result.inputs) json["inputs"] = result.inputs->str();
+  const auto* claim = std::get_if<Claim>(&construction.subject);
+  if (claim != nullptr && !claim->task.length) json["inputs"] = "all";
+  if (result.states) json["states"] = std::to_string(*result.states);
   if (result.failures) json["failures"] = result.failures->str();
   const bool decided = result.verdict != Verdict::undecided;
   json["format"] =

@@ -108,8 +108,9 @@ std::string check_text(const Construction& construction, const CheckResult& resu
     text += explain_failure(construction, result.format, *result.counterexample);
   }
   if (result.verdict == Verdict::certified) {
-    text += fmt::format("right on all {}, by {}\n", coverage(construction, result),
-                        name_of(result.method));
+    text += fmt::format("right on all {}, by {}{}\n", coverage(construction, result),
+                        name_of(result.method),
+                        result.states ? fmt::format(" over {} states", *result.states) : "");
   } else if (result.failures) {
     text += fmt::format("wrong on {} of {}, by {}\n", result.failures->str(),
                         coverage(construction, result), name_of(result.method));

@@ -50,11 +50,16 @@ Projection project(const StoredHead& head, const Values& stream) {
   return projection;
 }
 
-std::vector<Projection> project_all(const StoredHead& head, const std::vector<Slot>& slots) {
-  std::vector<Projection> projections;
-  projections.reserve(slots.size());
-  for (const Slot& slot : slots) projections.push_back(project(head, slot.stream));
-  return projections;
+Projections::Projections(const StoredHead& head, const std::vector<Slot>& slots) {
+  projections_.reserve(slots.size());
+  for (const Slot& slot : slots) projections_.push_back(project(head, slot.stream));
+}
+
+std::vector<const Projection*> Projections::each() const {
+  std::vector<const Projection*> pointers;
+  pointers.reserve(projections_.size());
+  for (const Projection& projection : projections_) pointers.push_back(&projection);
+  return pointers;
 }
 
 Cell plain_cell(const StoredHead& head, const Projection& row,
@@ -104,8 +109,8 @@ std::vector<Values> ForwardPass::run(const Runs& input, const TraceSink& sink) {
 std::vector<Values> ForwardPass::run_layer(std::size_t layer, const std::vector<Slot>& slots,
                                            const TraceSink& sink) {
   const StoredLayer& stored = model_->layers[layer];
-  std::vector<std::vector<Projection>> projections;
-  for (const StoredHead& head : stored.heads) projections.push_back(project_all(head, slots));
+  std::vector<Projections> projections;
+  for (const StoredHead& head : stored.heads) projections.emplace_back(head, slots);
   Values state = stored.recurrence ? stored.recurrence->initial : Values();
   std::vector<Values> outputs;
   for (std::size_t row = 0; row < slots.size(); ++row) {
@@ -122,7 +127,7 @@ std::vector<Values> ForwardPass::run_layer(std::size_t layer, const std::vector<
       std::vector<Values> head_outputs;
       for (std::size_t head = 0; head < stored.heads.size(); ++head) {
         HeadTrace trace{layer + 1, head + 1, {}, {}, {}};
-        head_outputs.push_back(attend(layer, head, slots, projections[head], row,
+        head_outputs.push_back(attend(layer, head, slots, projections[head].each(), row,
                                       traces != nullptr ? &trace : nullptr));
         if (traces != nullptr) traces->push_back(std::move(trace));
       }
@@ -136,7 +141,7 @@ std::vector<Values> ForwardPass::run_layer(std::size_t layer, const std::vector<
 }
 
 Values ForwardPass::attend(std::size_t layer, std::size_t head, const std::vector<Slot>& slots,
-                           const std::vector<Projection>& projections, std::size_t row,
+                           const std::vector<const Projection*>& projections, std::size_t row,
                            HeadTrace* trace) {
   const StoredHead& stored = model_->layers[layer].heads[head];
   const std::vector<std::size_t> visible = visible_slots(stored.mask, slots, slots[row]);
@@ -146,10 +151,10 @@ Values ForwardPass::attend(std::size_t layer, std::size_t head, const std::vecto
   std::vector<const Slot*> members(tuple.size() + 1, &slots[row]);
   do {
     for (std::size_t t = 0; t < tuple.size(); ++t) {
-      keys[t] = &projections[visible[tuple[t]]];
+      keys[t] = projections[visible[tuple[t]]];
       members[t + 1] = &slots[visible[tuple[t]]];
     }
-    Cell& cell = cells.emplace_back(plain_cell(stored, projections[row], keys));
+    Cell& cell = cells.emplace_back(plain_cell(stored, *projections[row], keys));
     for (std::size_t t = 1; t < members.size(); ++t) cell.count *= members[t]->count;
     if (!stored.age_bias.empty())
       cell.score = cell.score + age_bias(stored, slots[row], *members[1]);

@@ -25,7 +25,17 @@ struct Projection {
 };
 
 Projection project(const StoredHead& head, const Values& stream);
-std::vector<Projection> project_all(const StoredHead& head, const std::vector<Slot>& slots);
+
+/// Every slot as one head sees it.
+class Projections {
+ public:
+  Projections(const StoredHead& head, const std::vector<Slot>& slots);
+
+  [[nodiscard]] std::vector<const Projection*> each() const;
+
+ private:
+  std::vector<Projection> projections_;
+};
 
 /// The cell of `row` that reads `keys`, before any age bias or κ.
 Cell plain_cell(const StoredHead& head, const Projection& row,
@@ -45,7 +55,7 @@ class ForwardPass {
 
   /// A head's stored output for one row.
   Values attend(std::size_t layer, std::size_t head, const std::vector<Slot>& slots,
-                const std::vector<Projection>& projections, std::size_t row,
+                const std::vector<const Projection*>& projections, std::size_t row,
                 HeadTrace* trace = nullptr);
   /// The stored softmax mean of a head's cells.
   Values store_mean(const StoredHead& head, const std::vector<Cell>& cells);

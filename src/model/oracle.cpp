@@ -52,6 +52,8 @@ bool is_symmetric_graph(const Runs& rows) {
   return true;
 }
 
+}  // namespace
+
 void require_readable(const Output& output, Readout readout, std::size_t width) {
   if (readout == Readout::value && output.size() != width) {
     throw InputError(fmt::format("the task wants {} numbers at a position; make it want {}",
@@ -64,11 +66,7 @@ void require_readable(const Output& output, Readout readout, std::size_t width) 
   }
 }
 
-}  // namespace
-
-Oracle::Oracle(const Claim& claim)
-    : claim_(&claim), output_width_(claim.model.embedding.table[0][0].size()) {
-  for (const Layer& layer : claim.model.layers) output_width_ = output_width(layer, output_width_);
+Oracle::Oracle(const Claim& claim) : claim_(&claim), output_width_(output_width(claim.model)) {
   if (const auto* exists = std::get_if<Exists>(&claim.task.rule)) {
     for (const Expr& condition : exists->conditions) {
       machines_.push_back(make_machine({condition}, kTaskBits));

@@ -7,6 +7,9 @@
 
 namespace attest {
 
+/// Throws InputError unless a model with this readout, over `width` numbers, could give `output`.
+void require_readable(const Output& output, Readout readout, std::size_t width);
+
 /// Says what a task wants, by its plain definition. One for each thread.
 /// A run of several tokens is for claims in which order does not matter.
 class Oracle {
@@ -23,15 +26,16 @@ class Oracle {
   /// One condition of an Exists, where entry 0 of each list is the row's.
   bool condition_holds(std::size_t condition, const std::vector<Token>& tokens,
                        const std::vector<std::size_t>& positions);
-  [[nodiscard]] const ExactMachine& condition(std::size_t index) const { return machines_[index]; }
+  /// An Exists' conditions, or a Formula's `when` and then its output.
+  [[nodiscard]] const ExactMachine& machine(std::size_t index) const { return machines_[index]; }
 
  private:
   bool has_witnesses(const Exists& exists, const Runs& input, std::size_t row);
   std::vector<Wanted> by_rule(const Runs& input);
 
   const Claim* claim_;
-  std::size_t output_width_;            // before any argmax
-  std::vector<ExactMachine> machines_;  // an Exists' conditions, or a Formula's `when` and output
+  std::size_t output_width_;  // before any argmax
+  std::vector<ExactMachine> machines_;
   std::optional<ExactMachine> promise_;
 };
 

@@ -47,6 +47,12 @@ std::size_t output_width(const Layer& layer, std::size_t input_width) {
   return layer.mlp.empty() ? mixed_width(layer, input_width) : layer.mlp.size();
 }
 
+std::size_t output_width(const Model& model) {
+  std::size_t width = model.embedding.table[0][0].size();
+  for (const Layer& layer : model.layers) width = output_width(layer, width);
+  return width;
+}
+
 std::vector<const Head*> heads_of(const Model& model) {
   std::vector<const Head*> heads;
   for (const Layer& layer : model.layers) {
@@ -114,9 +120,9 @@ Integer cells_per_input(const Model& model, std::size_t tokens) {
 }
 
 bool next_tuple(std::vector<std::size_t>& digits, std::size_t base) {
-  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
-    if (++*digit < base) return true;
-    *digit = 0;
+  for (std::size_t place = digits.size(); place-- > 0;) {
+    if (++digits[place] < base) return true;
+    digits[place] = 0;
   }
   return false;
 }

@@ -14,6 +14,7 @@ inline constexpr Token kBlank = 0;
 /// The width of a layer's vectors before its MLP, and after it.
 std::size_t mixed_width(const Layer& layer, std::size_t input_width);
 std::size_t output_width(const Layer& layer, std::size_t input_width);
+std::size_t output_width(const Model& model);
 
 /// Every head of every layer.
 std::vector<const Head*> heads_of(const Model& model);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "attest/numeric/errors.hpp"
+#include "model/oracle.hpp"
 #include "model/structure.hpp"
 #include "numeric/program.hpp"
 
@@ -11,11 +12,11 @@ namespace {
 
 constexpr std::size_t kLargestOrder = 16;
 
-void require(bool holds, const std::string& place, std::string_view problem) {
+void require(bool holds, std::string_view place, std::string_view problem) {
   if (!holds) throw InputError(fmt::format("{}: {}", place, problem));
 }
 
-void require_size(std::size_t actual, std::size_t needed, const std::string& place,
+void require_size(std::size_t actual, std::size_t needed, std::string_view place,
                   std::string_view things) {
   if (actual == needed) return;
   throw InputError(fmt::format("{} has {} {}; give it {}", place, actual, things, needed));
@@ -157,18 +158,18 @@ void require_input_variables(const Claim& claim, const Vector& expressions, bool
                     });
 }
 
-void validate_automaton(const Automaton& automaton, std::size_t alphabet, std::size_t width) {
+void validate_automaton(const Automaton& automaton, const Model& model) {
   const std::string place = "the automaton";
   require(!automaton.next.empty(), place, "give it at least one state");
   require_size(automaton.outputs.size(), automaton.next.size(), place, "outputs");
   for (const auto& moves : automaton.next) {
-    require_size(moves.size(), alphabet, "a state of the automaton", "moves");
+    require_size(moves.size(), model.embedding.alphabet(), "a state of the automaton", "moves");
     for (const std::size_t state : moves) {
       require(state < automaton.next.size(), place, "a move leads to no state; count from 0");
     }
   }
   for (const Wanted& output : automaton.outputs) {
-    if (output) require_size(output->size(), width, "an output of the automaton", "numbers");
+    if (output) require_readable(*output, model.readout, output_width(model));
   }
 }
 
@@ -187,7 +188,7 @@ void validate_rule(const Claim& claim, std::size_t width) {
     require_input_variables(claim, formula->output, true, "the task");
     require_input_variables(claim, {formula->when}, true, "the task");
   } else if (const auto* automaton = std::get_if<Automaton>(&task.rule)) {
-    validate_automaton(*automaton, claim.model.embedding.alphabet(), width);
+    validate_automaton(*automaton, claim.model);
   } else if (const auto* table = std::get_if<Table>(&task.rule)) {
     for (const auto& [input, wanted] : table->rows) {
       require_size(input.size(), *task.length, "an input of the task's table", "tokens");

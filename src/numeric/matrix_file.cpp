@@ -22,10 +22,10 @@ struct Line {
   std::vector<std::string> cells;
 };
 
-/// The last line is data whatever stands above it, so it shows the separator.
+/// The last line with a digit is data whatever stands above it, so it shows the separator.
 std::string separator_of(const std::vector<std::string>& lines) {
   const auto last = std::find_if(lines.rbegin(), lines.rend(), [](const std::string& line) {
-    return !line.empty() && !line.starts_with('#');
+    return line.find_first_of("0123456789") != std::string::npos;
   });
   for (const char* separator : {";", "\t", "|", ","}) {
     if (last != lines.rend() && last->find(separator) != std::string::npos) return separator;
@@ -53,7 +53,7 @@ std::vector<Line> filled_lines(std::string text) {
   const std::string separator = separator_of(raw);
   std::vector<Line> lines;
   for (std::size_t index = 0; index < raw.size(); ++index) {
-    if (raw[index].starts_with('#')) continue;
+    if (raw[index].starts_with("```")) continue;  // pasted from Markdown
     Line line{index + 1, cells_of(raw[index], separator)};
     if (!line.cells.empty()) lines.push_back(std::move(line));
   }

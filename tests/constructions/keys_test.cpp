@@ -34,6 +34,7 @@ TEST_CASE("a bad key file is refused with its row and column") {
   CHECK_CONTAINS(problem("1,1,1\n1,0,1\n"), "row 2, column 2: 0 is not 1 or -1");
   CHECK_CONTAINS(problem("l,1,1\n1,-1,1\n"), "row 1, column 1: 'l' is not a number");
   CHECK_CONTAINS(problem("1,1,1\n1,,1\n"), "row 2, column 2");
+  CHECK_CONTAINS(problem("#N/A,1,1\n1,-1,1\n"), "row 1, column 1");
   CHECK_CONTAINS(problem("keys\n"), "holds no row of numbers");
   CHECK_CONTAINS(problem(std::string("1\0,\0", 4)), "UTF-8");
   CHECK_CONTAINS(problem("1,1\n1,-1\n-1,-1\n"), "subset {1,3} are linearly dependent");

@@ -226,7 +226,7 @@ void expect_agreement(const Claim& claim, const Format& format, const Truth& tru
   if (truth.failures == 0) {
     REQUIRE(result.inputs->str() == std::to_string(truth.inputs));
     REQUIRE(result.integer_bits == truth.integer_bits);
-  } else if (result.method != Method::bounds) {
+  } else if (result.method == Method::enumerate || result.method == Method::multisets) {
     REQUIRE(spell_out(result.counterexample->input) == truth.first_failure);
   }
 }

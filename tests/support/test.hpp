@@ -71,7 +71,7 @@ class Random {
 // NOLINTNEXTLINE(cppcoreguidelines-macro-usage): Catch reports the caller's line
 #define CHECK_CONTAINS(text, part)                   \
   do {                                               \
-    const std::string whole_text = (text);           \
+    const auto whole_text = fmt::to_string(text);    \
     INFO(whole_text);                                \
     CHECK(attest::test::contains(whole_text, part)); \
   } while (false)

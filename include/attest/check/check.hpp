@@ -19,7 +19,7 @@ using Subject = std::variant<Claim, AveragingUnit>;
 enum class Verdict { certified, refuted, undecided };
 
 /// All methods give the same verdict. `automatic` takes the cheapest one that is sound.
-enum class Method { automatic, enumerate, multisets, bounds, subsets };
+enum class Method { automatic, enumerate, multisets, bounds, subsets, closure };
 
 std::string name_of(Verdict verdict);
 std::string name_of(Method method);
@@ -34,6 +34,8 @@ struct Options {
   std::optional<std::chrono::steady_clock::time_point> deadline = {};
   /// A larger job is refused before it starts. A step is about one attention cell.
   double max_steps = 1e13;
+  /// For `closure`.
+  std::size_t max_states = 1'000'000;
   long working_bits = kDefaultWorkingBits;
   /// Called now and then on the calling thread, with the share that is done. It may throw to
   /// cancel.
@@ -62,6 +64,8 @@ struct CheckResult {
   /// How many inputs or subsets the claim is about, if that is known.
   std::optional<Count> inputs = {};
   std::optional<Integer> failures = {};
+  /// For `closure`: how many states were reached.
+  std::optional<std::size_t> states = {};
   std::optional<Counterexample> counterexample = {};
   /// For an averaging unit: the largest error over all subsets and data.
   std::optional<Enclosure> worst_error = {};

@@ -161,9 +161,9 @@ class FastAttention final : public FastLayer {
       slots.push_back({frame().tokens[source], j + 1,
                        static_cast<std::size_t>(frame().counts[source]), to_exact(stream)});
     }
-    const Values exact =
-        context().pass->attend(index(), head, slots, project_all(stored().heads[head], slots),
-                               std::min(row, frame().rows));
+    const Values exact = context().pass->attend(index(), head, slots,
+                                                Projections(stored().heads[head], slots).each(),
+                                                std::min(row, frame().rows));
     FastValues active;
     for (const std::size_t d : heads_[head].cells().active()) active.emplace_back(exact[d]);
     return active;

@@ -6,7 +6,7 @@ FastCondition::FastCondition(Evaluator& evaluator, std::size_t index, std::size_
     : oracle_(&evaluator.oracle()),
       index_(index),
       slots_(std::get<Exists>(evaluator.claim().task.rule).arity + 1),
-      machine_(oracle_->condition(index)) {
+      machine_(oracle_->machine(index)) {
   const Claim& claim = evaluator.claim();
   std::size_t entries = 1;
   for (const Variable& variable : machine_.program().variables()) {

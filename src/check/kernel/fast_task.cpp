@@ -8,13 +8,37 @@ namespace {
 constexpr std::size_t kMostTableEntries = std::size_t{1} << 24U;
 constexpr std::size_t kNotFound = ~std::size_t{0};
 
+FastValues as_doubles(const Wanted& wanted) {
+  FastValues values;
+  for (const Rational& number : wanted.value_or(Output())) values.emplace_back(Enclosure(number));
+  return values;
+}
+
 }  // namespace
 
 FastTask::FastTask(Evaluator& evaluator, const Frame& frame)
-    : oracle_(&evaluator.oracle()), frame_(&frame), wanted_(frame.blank_row) {
-  const Task& task = evaluator.claim().task;
-  const auto* exists = std::get_if<Exists>(&task.rule);
-  if (exists == nullptr || evaluator.claim().model.readout == Readout::argmax) return;
+    : task_(&evaluator.claim().task),
+      oracle_(&evaluator.oracle()),
+      frame_(&frame),
+      wanted_(frame.blank_row),
+      classes_(evaluator.claim().model.readout == Readout::argmax
+                   ? static_cast<double>(output_width(evaluator.claim().model))
+                   : 0),
+      automaton_(std::get_if<Automaton>(&task_->rule)) {
+  const auto* exists = std::get_if<Exists>(&task_->rule);
+  if (exists != nullptr && classes_ == 0) {
+    prepare_search(evaluator, *exists);
+  } else if (automaton_ != nullptr) {
+    state_before_.resize(frame.blank_row + 1);
+    output_of_state_.resize(automaton_->outputs.size());
+  } else if (std::holds_alternative<Formula>(task_->rule)) {
+    formula_ = {FastMachine(oracle_->machine(0)), FastMachine(oracle_->machine(1))};
+  }
+}
+
+void FastTask::prepare_search(Evaluator& evaluator, const Exists& exists) {
+  const Task& task = *task_;
+  const Frame& frame = *frame_;
   std::vector<FastCondition> on_positions;
   for (FastCondition& condition : fast_conditions(evaluator, kMostTableEntries)) {
     (condition.reads_tokens() ? on_tokens_ : on_positions).push_back(std::move(condition));
@@ -26,7 +50,7 @@ FastTask::FastTask(Evaluator& evaluator, const Frame& frame)
     return is_asked(task, row + 1) &&
            std::ranges::all_of(on_positions, [&](FastCondition& each) { return each.holds(read); });
   };
-  candidates_.emplace(frame.blank_row, false, exists->arity, keep);
+  candidates_.emplace(frame.blank_row, false, exists.arity, keep);
   found_in_stage_.assign(frame.blank_row, kNotFound);
   for (std::size_t row = 0; row < frame.blank_row; ++row) {
     if (is_asked(task, row + 1)) wanted_[row].resize(1);
@@ -42,12 +66,51 @@ void FastTask::update(const Runs& input) {
     }
     return;
   }
+  if (automaton_ != nullptr) return follow_automaton();
+  std::size_t row = 0;
+  while (!formula_.empty() && row < frame_->rows && run_formula(row)) ++row;
+  if (row == frame_->rows) return;
   const std::vector<Wanted> wanted = oracle_->wanted(input);
-  for (std::size_t row = 0; row < wanted.size(); ++row) {
-    wanted_[row].clear();
-    if (!wanted[row]) continue;
-    for (const Rational& number : *wanted[row]) wanted_[row].emplace_back(Enclosure(number));
+  std::ranges::transform(wanted, wanted_.begin(), as_doubles);
+}
+
+void FastTask::follow_automaton() {
+  for (std::size_t row = frame_->first_changed; row < frame_->rows; ++row) {
+    const std::size_t state = automaton_->next[state_before_[row]][frame_->tokens[row] - 1];
+    state_before_[row + 1] = state;
+    if (!is_asked(*task_, row + 1)) continue;
+    if (!output_of_state_[state]) output_of_state_[state] = as_doubles(automaton_->outputs[state]);
+    wanted_[row] = *output_of_state_[state];
   }
+}
+
+/// False if doubles do not give the exact answer.
+bool FastTask::run_formula(std::size_t row) {
+  const auto read = [&](const Variable& variable) {
+    if (variable.source == Source::count) {
+      double count = 0;
+      for (std::size_t j = 0; j < frame_->rows; ++j) {
+        if (frame_->tokens[j] == variable.index) count += frame_->counts[j];
+      }
+      return FastInterval(count);
+    }
+    const std::size_t position = variable.index == 0 ? row + 1 : variable.index;
+    return FastInterval(static_cast<double>(
+        variable.source == Source::token ? frame_->tokens[position - 1] : position));
+  };
+  FastMachine& when = formula_[0];
+  FastMachine& output = formula_[1];
+  FastValues& wanted = wanted_[row];
+  wanted.clear();
+  if (!is_asked(*task_, row + 1)) return true;
+  if (when.run(read) != Trouble::none || !when.output(0).is_point()) return false;
+  if (when.output(0).lower() == 0) return true;
+  if (output.run(read) != Trouble::none) return false;
+  for (std::size_t d = 0; d < output.output_count(); ++d) wanted.push_back(output.output(d));
+  const double first = wanted[0].lower();
+  const bool is_class =
+      first >= 1 && first <= classes_ && first == to_integer(first, Direction::down);
+  return all_points(wanted) && (classes_ == 0 || is_class);
 }
 
 void FastTask::search(std::size_t row) {

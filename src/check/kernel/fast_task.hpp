@@ -9,8 +9,8 @@
 
 namespace attest {
 
-/// What the task wants of each row, as doubles. An Exists is kept up to date stage by stage, and
-/// every other form is asked of the oracle.
+/// What the task wants of each row, as doubles. An Exists and an Automaton are kept up to date
+/// from the first token that changed. Tables, callbacks and doubtful formulas go to the oracle.
 class FastTask {
  public:
   FastTask(Evaluator& evaluator, const Frame& frame);
@@ -21,14 +21,23 @@ class FastTask {
   [[nodiscard]] const FastValues& wanted(std::size_t row) const { return wanted_[row]; }
 
  private:
+  void prepare_search(Evaluator& evaluator, const Exists& exists);
   void search(std::size_t row);
+  void follow_automaton();
+  bool run_formula(std::size_t row);
 
+  const Task* task_;
   Oracle* oracle_;
   const Frame* frame_;
   std::vector<FastValues> wanted_;
   std::vector<FastCondition> on_tokens_;
   std::optional<TuplePlan> candidates_;  // the tuples that meet the conditions on positions alone
   std::vector<std::size_t> found_in_stage_;
+  double classes_;  // 0 without an argmax
+  const Automaton* automaton_;
+  std::vector<std::size_t> state_before_;  // by row
+  std::vector<std::optional<FastValues>> output_of_state_;
+  std::vector<FastMachine> formula_;  // `when`, then the output
 };
 
 }  // namespace attest

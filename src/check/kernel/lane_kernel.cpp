@@ -161,7 +161,8 @@ void LaneKernel::fill_matches() {
 /// One bit for each lane that surely gives 0, and above them one for each that surely gives 1.
 [[gnu::always_inline]] inline unsigned LaneKernel::settled_lanes(const Terms& sums) const {
   using Bits = std::int64_t __attribute__((vector_size(sizeof(Half))));
-  const auto [zero, one] = windows_;
+  const Window zero = windows_[0];
+  const Window one = windows_[1];
   Bits found{};
   const auto test = [&](const Half& total, const Half& sum, int first)
       __attribute__((always_inline)) {
@@ -204,7 +205,7 @@ void LaneKernel::judge_blocks_with_avx2(const std::size_t* digits, std::size_t c
 const std::vector<Outcome>& LaneKernel::judge(const std::vector<std::size_t>& digits,
                                               std::size_t changed) {
 #ifdef __x86_64__
-  const bool has_avx2 = __builtin_cpu_supports("avx2") != 0;
+  const bool has_avx2 = static_cast<bool>(__builtin_cpu_supports("avx2"));
 #else
   const bool has_avx2 = false;
 #endif

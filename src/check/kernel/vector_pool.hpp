@@ -40,7 +40,7 @@ class VectorPool {
   }
 
  private:
-  static constexpr std::size_t kWordsInEntry = sizeof(Entry) / sizeof(std::uint64_t);
+  static constexpr std::size_t kWordsInEntry = sizeof(Entry) / 8;
 
   static std::uint64_t word(const Entry* vector, std::size_t index) {
     std::uint64_t bits = 0;

@@ -1,0 +1,180 @@
+// With recurrences and windows, what a model does next depends on a memory of fixed size, and what
+// an automaton wants next depends on its state. A breadth-first search over the pairs that can be
+// reached therefore covers every length, and meets the shortest, then first, failing input first.
+#include <fmt/format.h>
+
+#include <boost/container_hash/hash.hpp>
+#include <cmath>
+#include <unordered_set>
+
+#include "check/method.hpp"
+#include "check/stepper.hpp"
+#include "model/readout.hpp"
+#include "model/structure.hpp"
+
+namespace attest {
+namespace {
+
+constexpr double kStepsPerMove = 50'000;
+constexpr std::size_t kWidestWindow = 4096;
+constexpr std::size_t kLongestPaddedWitness = 200;
+
+std::optional<std::string> closure_obstacle(const Claim& claim, const Options& options) {
+  if (options.count) return "it cannot count failures";
+  if (!std::holds_alternative<Automaton>(claim.task.rule)) return "the task is not an automaton";
+  if (has_promise(claim.task) || !claim.task.positions.empty()) {
+    return "the task has a promise or a list of positions";
+  }
+  if (claim.model.embedding.table.size() > 1) return "the embedding reads positions";
+  for (const Head* head : heads_of(claim.model)) {
+    if (head->mask.kind != Mask::Kind::window || head->mask.width > kWidestWindow || head->kappa) {
+      return fmt::format("every head needs a window of at most {}, and no graph", kWidestWindow);
+    }
+  }
+  return {};
+}
+
+struct Closure {
+  std::optional<Input> failure;
+  bool open = false;
+  std::size_t states = 0;
+  std::string limit;
+};
+
+/// One search, at one working precision.
+class ClosureSearch {
+ public:
+  ClosureSearch(const Claim& claim, const Options& options, bool stop_if_open)
+      : claim_(&claim),
+        automaton_(&std::get<Automaton>(claim.task.rule)),
+        options_(&options),
+        stop_if_open_(stop_if_open) {}
+
+  Closure run(ForwardPass& pass) {
+    try {
+      stepper_.emplace(pass);
+    } catch (const TooWide&) {
+      return {{}, true, 0, {}};
+    } catch (const Faulted&) {
+      return {Input{1}, false, 0, {}};
+    }
+    reach(stepper_->start(), 0, {});
+    for (std::size_t from = 0; from < nodes_.size() && expand(from);) ++from;
+    found_.states = nodes_.size();
+    return found_;
+  }
+
+ private:
+  struct Node {
+    const Stepper::Memory* state = nullptr;  // the memory, and then the automaton's state
+    std::size_t parent = 0;
+    Token token = 0;
+    std::size_t length = 0;
+  };
+
+  void reach(Stepper::Memory memory, std::size_t task_state, Node node) {
+    memory.push_back(static_cast<std::uint32_t>(task_state));
+    const auto [state, is_new] = seen_.insert(std::move(memory));
+    node.state = &*state;
+    if (is_new) nodes_.push_back(node);
+  }
+
+  /// Returns whether to go on.
+  bool expand(std::size_t from) {
+    if (nodes_[from].length == claim_->task.length) return false;
+    if (options_->on_progress) {
+      options_->on_progress(static_cast<double>(from) / static_cast<double>(nodes_.size()));
+    }
+    if (past_deadline(*options_)) found_.limit = kTimeLimitMessage;
+    if (nodes_.size() > options_->max_states) {
+      found_.limit = fmt::format("closure passed the limit of {} states; raise --max-states",
+                                 options_->max_states);
+    }
+    if (!found_.limit.empty()) return false;
+    for (Token token = 1; token <= claim_->model.embedding.alphabet(); ++token) {
+      const Outcome outcome = follow(from, token);
+      if (outcome == Outcome::wrong) found_.failure = input_through(from, token);
+      found_.open = found_.open || outcome == Outcome::open;
+      if (found_.failure || (found_.open && stop_if_open_)) return false;
+    }
+    return true;
+  }
+
+  Outcome follow(std::size_t from, Token token) {
+    Stepper::Memory memory = *nodes_[from].state;
+    const std::size_t task_state = automaton_->next[memory.back()][token - 1];
+    memory.pop_back();
+    try {
+      const Values output = stepper_->step(memory, token);
+      reach(std::move(memory), task_state, {nullptr, from, token, nodes_[from].length + 1});
+      return judge_output(claim_->model.readout, output, automaton_->outputs[task_state]);
+    } catch (const TooWide&) {
+      return Outcome::open;
+    } catch (const Faulted&) {
+      return Outcome::wrong;
+    }
+  }
+
+  [[nodiscard]] Input input_through(std::size_t node, Token last) const {
+    Input reversed{last};
+    for (; node != 0; node = nodes_[node].parent) reversed.push_back(nodes_[node].token);
+    return {reversed.rbegin(), reversed.rend()};
+  }
+
+  const Claim* claim_;
+  const Automaton* automaton_;
+  const Options* options_;
+  bool stop_if_open_;
+  std::optional<Stepper> stepper_;
+  std::unordered_set<Stepper::Memory, boost::hash<Stepper::Memory>> seen_;
+  std::vector<Node> nodes_;
+  Closure found_;
+};
+
+CheckResult run_closure(Evaluator& evaluator, const Options& options) {
+  const Claim& claim = evaluator.claim();
+  CheckResult result{.format = evaluator.format()};
+  if (claim.task.length)
+    result.inputs = Count{claim.model.embedding.alphabet(), *claim.task.length};
+  Closure found{{}, true, 0, {}};
+  if (evaluator.evaluate({{1}}).outcome == Outcome::wrong) found.failure = Input{1};
+  for (std::size_t level = 0;
+       level < evaluator.level_count() && found.open && !found.failure && found.limit.empty();
+       ++level) {
+    ForwardPass* pass = evaluator.pass(level);
+    if (pass == nullptr) continue;
+    // At the last precision, going on past an open input may still find a wrong one.
+    const bool stop_if_open = level + 1 < evaluator.level_count() ||
+                              stopping_rule(result.format, options) == StopAt::wrong_or_open;
+    found = ClosureSearch(claim, options, stop_if_open).run(*pass);
+    result.integer_bits = pass->integer_bits();
+  }
+  if (found.failure) {
+    // Whatever follows a failing start fails too.
+    const std::size_t length = claim.task.length.value_or(0);
+    if (length > 0 && length <= kLongestPaddedWitness) found.failure->resize(length, 1);
+    replay(evaluator, as_runs(*found.failure), result);
+  } else if (!found.limit.empty() || found.open) {
+    result.limit =
+        found.limit.empty() ? open_comparison_message(result.format, options) : found.limit;
+  } else {
+    result.verdict = Verdict::certified;
+    result.states = found.states;
+  }
+  return result;
+}
+
+}  // namespace
+
+Plan plan_closure(Evaluator& evaluator, const Options& options) {
+  const Claim& claim = evaluator.claim();
+  if (auto reason = closure_obstacle(claim, options)) return {Method::closure, reason};
+  // The model's states are not known in advance, so the automaton's stand in for them.
+  const auto moves = static_cast<double>(std::get<Automaton>(claim.task.rule).next.size() *
+                                         claim.model.embedding.alphabet());
+  return {Method::closure, {}, "the reachable states", std::log10(moves * kStepsPerMove), [&] {
+            return run_closure(evaluator, options);
+          }};
+}
+
+}  // namespace attest
