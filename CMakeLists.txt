@@ -27,7 +27,7 @@ target_compile_features(attest PUBLIC cxx_std_20)
 target_precompile_headers(attest PRIVATE <boost/multiprecision/gmp.hpp> <fmt/format.h> <chrono>
                           <functional> <map> <memory> <optional> <set> <variant>)
 target_link_libraries(attest PUBLIC Boost::headers attest::gmp
-                      PRIVATE attest::mpfi fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
+                      PRIVATE attest::mpfi attest::cddgmp fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
 
 attest_sources(command_sources src/cli)
 list(FILTER command_sources EXCLUDE REGEX "/main\\.cpp$")

@@ -17,5 +17,6 @@ function(attest_import_c_library name header)
 endfunction()
 
 attest_import_c_library(gmp gmp.h)
+attest_import_c_library(cddgmp cddlib/cdd.h attest::gmp)
 attest_import_c_library(mpfr mpfr.h attest::gmp)
 attest_import_c_library(mpfi mpfi.h attest::mpfr)

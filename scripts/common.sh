@@ -28,8 +28,8 @@ need_packages() {
 }
 
 need_build_packages() {
-  need_packages g++ make cmake libboost-dev libgmp-dev libmpfr-dev libmpfi-dev libcli11-dev \
-    libfmt-dev nlohmann-json3-dev libtbb-dev "$@"
+  need_packages g++ make cmake libboost-dev libgmp-dev libmpfr-dev libmpfi-dev libcdd-dev \
+    libcli11-dev libfmt-dev nlohmann-json3-dev libtbb-dev "$@"
 }
 
 need_benchmark_packages() {

@@ -9,3 +9,4 @@
 #include "attest/model/task.hpp"
 #include "attest/numeric/errors.hpp"
 #include "attest/precision/precision.hpp"
+#include "attest/precision/tune.hpp"

@@ -1,11 +1,15 @@
 #include "cli/commands.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "attest/numeric/errors.hpp"
 #include "constructions/recipe.hpp"
+#include "io/heat_map.hpp"
 #include "io/input_text.hpp"
 #include "io/json_report.hpp"
+#include "io/sweep_plots.hpp"
 #include "io/table.hpp"
 #include "io/text_report.hpp"
 
@@ -24,6 +28,19 @@ void add_if_missing(NamedValues& parameters, const std::string& name, std::size_
   }
 }
 
+std::optional<Isometry> isometry_to_report(const Request& request, const Subject& subject,
+                                           const Options& options) {
+  constexpr double kLog10SupportsUnasked = 5.5;
+  const auto* unit = std::get_if<AveragingUnit>(&subject);
+  if (unit == nullptr || !has_sign_keys(*unit)) {
+    if (request.delta) throw InputError("delta is defined for keys of 1 and -1; leave out --delta");
+    return {};
+  }
+  if (request.delta) return isometry_constant(*unit, options);
+  if (log10_support_count(*unit) > kLog10SupportsUnasked) return {};
+  return isometry_constant(*unit, {.threads = options.threads});
+}
+
 Reply eval_averaging(const Request& request, const Options& options) {
   const Format format = request.one_format();
   const AveragingInput input = read_averaging_input(request.input, request.data);
@@ -33,8 +50,14 @@ Reply eval_averaging(const Request& request, const Options& options) {
   const Construction construction = build(request.name, parameters, options);
   const AveragingEvaluation result =
       evaluate(std::get<AveragingUnit>(construction.subject), format, input);
-  return {request.json ? evaluation_json(format, result)
-                       : evaluation_text(construction, format, input, result)};
+  Reply reply{request.json ? evaluation_json(format, result)
+                           : evaluation_text(construction, format, input, result)};
+  if (request.plot) {
+    reply.figures.emplace_back(
+        *request.plot,
+        heat_map(run_title(construction, format, result.integer_bits), input, result));
+  }
+  return reply;
 }
 
 }  // namespace
@@ -46,8 +69,10 @@ Reply list_command(const Request& request, const Options& /*options*/) {
 Reply check_command(const Request& request, const Options& options) {
   const Format format = request.one_format();
   const Construction construction = build(request.name, request.parameters(), options);
+  const std::optional<Isometry> isometry =
+      isometry_to_report(request, construction.subject, options);
   const CheckResult result = check(construction.subject, format, options);
-  return {(request.json ? check_json : check_text)(construction, result),
+  return {(request.json ? check_json : check_text)(construction, result, isometry),
           exit_code(result.verdict)};
 }
 
@@ -63,17 +88,36 @@ Reply eval_command(const Request& request, const Options& options) {
   add_if_missing(parameters, "N", length);
   const Construction construction = build(request.name, parameters, options);
   const auto& claim = std::get<Claim>(construction.subject);
-  const Runs input = read_tokens(claim.model, typed);
-  const Evaluation result = evaluate(claim, format, input, {.working_bits = options.working_bits});
-  return {request.json ? evaluation_json(format, result)
-                       : evaluation_text(construction, format, input, result),
-          result.outcome == Outcome::open ? kUndecided : kDone};
+  Runs input = read_tokens(claim.model, typed);
+  if (request.plot && length > kMostHeatMapRows) {
+    throw InputError(
+        fmt::format("a heat map shows at most {} tokens; shorten the input", kMostHeatMapRows));
+  }
+  if (request.plot) input = as_runs(spell_out(input));
+  const Evaluation result =
+      evaluate(claim, format, input, {request.plot.has_value(), options.working_bits});
+  Reply reply{request.json ? evaluation_json(format, result)
+                           : evaluation_text(construction, format, input, result),
+              result.outcome == Outcome::open ? kUndecided : kDone};
+  if (request.plot) {
+    reply.figures.emplace_back(*request.plot,
+                               heat_map(run_title(construction, format, result.integer_bits), claim,
+                                        spell_out(input), result));
+  }
+  return reply;
 }
 
 Reply precision_command(const Request& request, const Options& options) {
-  const long max_bits = request.most_bits(kDefaultMaxBits);
+  const std::optional<long> max_bits = request.most_bits();
   const Construction construction = build(request.name, request.parameters(), options);
-  const PrecisionResult result = precision(construction.subject, options, max_bits);
+  if (request.tune) {
+    const TunedResult tuned = tune(temperature_family(request.name, request.parameters(), options),
+                                   options, max_bits.value_or(kDefaultMaxTunedBits));
+    return {(request.json ? tuned_json : tuned_text)(construction, tuned),
+            exit_code(tuned.verdict)};
+  }
+  const PrecisionResult result =
+      precision(construction.subject, options, max_bits.value_or(kDefaultMaxBits));
   return {(request.json ? precision_json : precision_text)(construction, result),
           exit_code(result.verdict)};
 }
@@ -82,10 +126,18 @@ Reply table_command(const Request& request, const Options& options) {
   const TableStyle style = table_style_named(request.json ? "json" : request.style);
   Sweep sweep{
       request.name.empty() ? headline_rows() : sweep_rows(request.name, request.parameters()),
-      request.formats(), request.most_bits(kDefaultMaxBits)};
+      request.formats(), request.tune, request.widths, request.most_bits()};
+  const bool draws = request.plot || request.grid;
+  if (sweep.widths && (sweep.rows[0].name != "qsa-rip" || draws || !sweep.formats.empty())) {
+    throw InputError("--widths is a table of its own for qsa-rip; give it no plot and no format");
+  }
+  if (draws) require_plottable(sweep);
   run_sweep(sweep, options);
-  return {write_table(sweep, style),
-          std::ranges::any_of(sweep.rows, &SweepRow::is_undecided) ? kUndecided : kDone};
+  Reply reply{(sweep.widths ? write_width_table : write_table)(sweep, style),
+              sweep.is_undecided() ? kUndecided : kDone};
+  if (request.plot) reply.figures.emplace_back(*request.plot, precision_figure(sweep));
+  if (request.grid) reply.figures.emplace_back(*request.grid, pass_fail_figure(sweep));
+  return reply;
 }
 
 }  // namespace attest

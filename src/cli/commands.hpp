@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cli/request.hpp"
+#include "io/figure.hpp"
 
 namespace attest {
 
@@ -11,6 +12,8 @@ enum ExitCode : int { kDone = 0, kRefuted = 1, kBadInput = 2, kUndecided = 3, kI
 struct Reply {
   std::string text;
   ExitCode code = kDone;
+  /// Saved after the text is printed, so that a failure to draw loses no result.
+  std::vector<std::pair<std::string, Figure>> figures = {};
 };
 
 Reply list_command(const Request& request, const Options& options);

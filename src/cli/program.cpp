@@ -35,6 +35,7 @@ class CommandLine {
     add_format_flags(check);
     add_method_flags(check);
     check.add_flag("--count", request_.count, "Count the inputs that fail");
+    check.add_flag("--delta", request_.delta, "For sign keys, measure delta even if that is slow");
 
     CLI::App& precision = add("precision", precision_command,
                               "Find the least and the stable number of bits", "match2 N=5 M=7");
@@ -52,6 +53,8 @@ class CommandLine {
         ->required();
     eval.add_option("--data", request_.data, "For averaging, one vector a position: '1,0;0,1;0,0'");
 
+    add_value(eval, "--plot", request_.plot, "FILE", "Draw the attention weights, as .svg or .pdf");
+
     CLI::App& table = add("table", table_command,
                           "Tabulate precision over ranges; with no name, the headline table",
                           "match2 N=2..8 M=3,5,7..16 --as latex");
@@ -59,6 +62,9 @@ class CommandLine {
     add_format_flags(table);
     add_method_flags(table);
     add_search_flags(table);
+    add_value(table, "--plot", request_.plot, "FILE", "Draw p against M or N, as .svg or .pdf");
+    add_value(table, "--grid", request_.grid, "FILE", "Draw which F pass, as .svg or .pdf");
+    table.add_flag("--widths", request_.widths, "For qsa-rip, the key widths that first work");
     table.add_option("--as", request_.style, "text, md, csv, latex or json")->type_name("STYLE");
   }
 
@@ -146,7 +152,9 @@ class CommandLine {
 
   void add_search_flags(CLI::App& app) {
     add_value(app, "--max-bits", request_.max_bits, "P",
-              fmt::format("Search no further than this precision; {} by default", kDefaultMaxBits));
+              fmt::format("Search no further; {} by default, and {} for --tune", kDefaultMaxBits,
+                          kDefaultMaxTunedBits));
+    app.add_flag("--tune", request_.tune, "Also minimise over every temperature c");
   }
 
   [[nodiscard]] std::vector<std::string> command_names() const {
@@ -178,6 +186,9 @@ Reply answer(std::vector<std::string> words, const Console& console) {
   CommandLine line;
   if (auto help = line.parse(std::move(words))) return *help;
   Options options = line.request().options();
+  for (const auto& path : {line.request().plot, line.request().grid}) {
+    if (path) require_figure_path(*path);
+  }
   ProgressBar bar(*console.errors, ProgressBar::Clock::now());
   if (console.is_terminal) {
     options.on_progress = [&](double share) { bar.update(share, ProgressBar::Clock::now()); };
@@ -199,6 +210,7 @@ int run_program(std::vector<std::string> words, const Console& console) {
     if (!(*console.out << reply.text << std::flush)) {
       throw InputError("cannot write the result; check the disk or the pipe");
     }
+    for (const auto& [path, figure] : reply.figures) save_figure(figure, path);
     return reply.code;
   } catch (const InputError& error) {
     std::string line = error.what();

@@ -85,8 +85,8 @@ Format Request::one_format() const {
   return listed.empty() ? Format::exact() : listed[0];
 }
 
-long Request::most_bits(long otherwise) const {
-  return max_bits ? read_bits("--max-bits", *max_bits, 1) : otherwise;
+std::optional<long> Request::most_bits() const {
+  return max_bits ? std::optional(read_bits("--max-bits", *max_bits, 1)) : std::nullopt;
 }
 
 }  // namespace attest

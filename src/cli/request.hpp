@@ -14,6 +14,9 @@ struct Request {
   std::vector<std::string> assignments;
   bool json = false;
   bool count = false;
+  bool tune = false;
+  bool delta = false;
+  bool widths = false;
   std::string method = "auto";
   std::string style = "text";
   std::optional<std::string> fraction_bits;
@@ -24,6 +27,8 @@ struct Request {
   std::optional<std::string> max_states;
   std::optional<std::string> max_bits;
   std::optional<std::string> working_bits;
+  std::optional<std::string> plot;
+  std::optional<std::string> grid;
   std::string input;
   std::string data;
 
@@ -33,7 +38,7 @@ struct Request {
   [[nodiscard]] std::vector<Format> formats() const;
   /// The one format that was asked for, or else `exact`.
   [[nodiscard]] Format one_format() const;
-  [[nodiscard]] long most_bits(long otherwise) const;
+  [[nodiscard]] std::optional<long> most_bits() const;
 };
 
 }  // namespace attest

@@ -7,6 +7,7 @@
 
 namespace attest {
 
+inline constexpr std::size_t kDefaultAveragingPositions = 8;
 inline constexpr std::size_t kMostAveragingPositions = 4096;
 
 inline Parameter subset_size_parameter() {

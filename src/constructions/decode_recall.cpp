@@ -82,7 +82,8 @@ Recipe decode_recall_recipe() {
            window_parameter("N − 1 (4 for N=all)"),
            score_scale_parameter("1")},
           build_decode_recall,
-          InputKind::letters};
+          InputKind::letters,
+          Growth::unstated};
 }
 
 }  // namespace attest

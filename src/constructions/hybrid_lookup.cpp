@@ -58,7 +58,8 @@ Recipe hybrid_lookup_recipe() {
            window_parameter("m"),
            score_scale_parameter("the least with e^T > w")},
           build_hybrid_lookup,
-          InputKind::letters};
+          InputKind::letters,
+          Growth::unstated};
 }
 
 }  // namespace attest

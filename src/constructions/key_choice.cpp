@@ -22,11 +22,10 @@ constexpr std::size_t kMostKeyEntries = std::size_t{1} << 22U;
 /// A subset is wrong if it has no query, or leaks more than `most`.
 class LeakCursor final : public Cursor {
  public:
-  LeakCursor(const SignKeys& keys, const KeyDemand& demand, const LeakOf& leak_of,
+  LeakCursor(const SignKeys& keys, const KeyDemand& demand, const QueryRule& rule,
              std::optional<Rational> most)
-      : keys_(&keys),
-        demand_(&demand),
-        leak_of_(&leak_of),
+      : demand_(&demand),
+        rule_(&rule),
         most_(std::move(most)),
         order_(subset_order(keys.length(), demand.subset_size)) {}
 
@@ -41,7 +40,7 @@ class LeakCursor final : public Cursor {
   }
 
   Outcome visit(Tally& tally) override {
-    const std::optional<Rational> leak = (*leak_of_)(*keys_, subset());
+    const std::optional<Rational> leak = rule_->leak(subset());
     if (!leak || (most_ && *leak > *most_)) return Outcome::wrong;
     tally.note_error(Enclosure(*leak));
     return Outcome::right;
@@ -54,9 +53,8 @@ class LeakCursor final : public Cursor {
     return demand_->listed.empty() ? as_subset(order_.runs()) : demand_->listed[rank_];
   }
 
-  const SignKeys* keys_;
   const KeyDemand* demand_;
-  const LeakOf* leak_of_;
+  const QueryRule* rule_;
   std::optional<Rational> most_;
   MultisetOrder order_;
   std::uint64_t rank_ = 0;
@@ -64,7 +62,7 @@ class LeakCursor final : public Cursor {
 
 /// The largest leak, or the first subset that is wrong.
 std::variant<Rational, Subset> measure_leak(const SignKeys& keys, const KeyDemand& demand,
-                                            const LeakOf& leak_of,
+                                            const QueryRule& rule,
                                             const std::optional<Rational>& most,
                                             const Options& options) {
   const auto size = static_cast<double>(demand.subset_size);
@@ -80,8 +78,7 @@ std::variant<Rational, Subset> measure_leak(const SignKeys& keys, const KeyDeman
       demand.listed.empty()
           ? subset_order(keys.length(), demand.subset_size).size().convert_to<std::uint64_t>()
           : demand.listed.size(),
-      each, StopAt::wrong,
-      [&] { return std::make_unique<LeakCursor>(keys, demand, leak_of, most); }};
+      each, StopAt::wrong, [&] { return std::make_unique<LeakCursor>(keys, demand, rule, most); }};
   const ScanResult scanned = run_scan(scan, options);
   if (scanned.timed_out) throw LimitError(kTimeLimitMessage);
   if (const auto rank = scanned.tally.first_wrong) return spell_out(scan.input_at(*rank));
@@ -132,25 +129,37 @@ std::optional<SignKeys> keys_from_file(const Arguments& arguments) {
   return SignKeys::from_file(arguments.text("keys"));
 }
 
+std::vector<std::size_t> widths_to_try(const Arguments& arguments, std::size_t length) {
+  const bool hadamard = asks_for(arguments, "hadamard");
+  std::vector<std::size_t> widths;
+  for (std::size_t power = hadamard ? std::bit_ceil(std::max(length, 2UL)) : 8;
+       power <= kWidestKeys && length * power <= kMostKeyEntries; power *= 2) {
+    widths.push_back(hadamard ? power - 1 : power);
+  }
+  return widths;
+}
+
 ChosenKeys choose_keys(const Arguments& arguments, std::size_t length,
                        const std::optional<SignKeys>& from_file, const KeyDemand& demand,
-                       const LeakOf& leak_of) {
+                       QueryRule (*rule_for)(const SignKeys&)) {
   if (!asks_for(arguments, "random") || arguments.has("m")) {
     SignKeys keys = keys_of_known_width(arguments, length, from_file);
-    const auto leak = measure_leak(keys, demand, leak_of, {}, arguments.options());
+    QueryRule rule = rule_for(keys);
+    const auto leak = measure_leak(keys, demand, rule, {}, arguments.options());
     if (const auto* subset = std::get_if<Subset>(&leak)) {
-      throw InputError(fmt::format(
+      throw DependentKeys(fmt::format(
           "the keys of the subset {{{}}} are linearly dependent, so it has no query; use other or "
           "wider keys",
           fmt::join(*subset, ",")));
     }
-    return {std::move(keys), std::get<Rational>(leak)};
+    return {std::move(keys), std::move(rule), std::get<Rational>(leak)};
   }
-  for (std::size_t width = 8; width <= kWidestKeys && length * width <= kMostKeyEntries;
-       width *= 2) {
+  for (const std::size_t width : widths_to_try(arguments, length)) {
     SignKeys keys = SignKeys::random(length, width, arguments.whole_or("seed", 1));
-    const auto leak = measure_leak(keys, demand, leak_of, Rational(1, 2), arguments.options());
-    if (const auto* found = std::get_if<Rational>(&leak)) return {std::move(keys), *found};
+    QueryRule rule = rule_for(keys);
+    const auto leak = measure_leak(keys, demand, rule, Rational(1, 2), arguments.options());
+    if (const auto* found = std::get_if<Rational>(&leak))
+      return {std::move(keys), std::move(rule), *found};
   }
   throw LimitError("no random keys within the limit on width leak at most 1/2; use keys=hadamard");
 }

@@ -1,7 +1,8 @@
 // From the parameters keys=, m= and seed= to a set of keys and its leak.
 #pragma once
 
-#include "constructions/sign_keys.hpp"
+#include "attest/numeric/errors.hpp"
+#include "constructions/query_rules.hpp"
 
 namespace attest {
 
@@ -13,20 +14,27 @@ struct KeyDemand {
   std::vector<Subset> listed = {};
 };
 
-/// The leak of one subset's query, or nothing if it has no query.
-using LeakOf = std::function<std::optional<Rational>(const SignKeys&, const Subset&)>;
+/// Some subset's keys are linearly dependent, so it has no query.
+class DependentKeys : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 struct ChosenKeys {
   SignKeys keys;
+  QueryRule rule;
   Rational leak;
 };
 
 /// The keys from the file that keys= names, if it names one.
 std::optional<SignKeys> keys_from_file(const Arguments& arguments);
 
+/// 8, 16, 32, … for random keys, and 2^k − 1 for Hadamard's, within the limits on size.
+std::vector<std::size_t> widths_to_try(const Arguments& arguments, std::size_t length);
+
 /// Without m, random keys take the first of 8, 16, 32, … at which the leak is at most 1/2.
 ChosenKeys choose_keys(const Arguments& arguments, std::size_t length,
                        const std::optional<SignKeys>& from_file, const KeyDemand& demand,
-                       const LeakOf& leak_of = &SignKeys::least_norm_leak);
+                       QueryRule (*rule_for)(const SignKeys&) = least_norm_rule);
 
 }  // namespace attest

@@ -43,9 +43,11 @@ Recipe qsa_cyclic_recipe() {
           "Theorem 3",
           "average any q of N vectors, with keys on the cyclic polytope",
           "depth 1, 1 head of order 2, m = O(q), unbounded precision",
-          {length_parameter(8, 1024), subset_size_parameter(), tolerance_parameter()},
+          {length_parameter(kDefaultAveragingPositions, 1024), subset_size_parameter(),
+           tolerance_parameter()},
           build_qsa_cyclic,
-          InputKind::subsets_and_data};
+          InputKind::subsets_and_data,
+          Growth::unstated};
 }
 
 }  // namespace attest

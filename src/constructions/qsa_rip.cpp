@@ -3,23 +3,26 @@
 #include "constructions/averaging_parameters.hpp"
 #include "constructions/key_choice.hpp"
 #include "numeric/machine.hpp"
+#include "numeric/spelling.hpp"
 
 namespace attest {
 namespace {
 
-constexpr std::size_t kDefaultLength = 8;
-
 Built build_qsa_rip(const Arguments& arguments) {
   const std::optional<SignKeys> from_file = keys_from_file(arguments);
   const std::size_t length =
-      arguments.whole_or("N", from_file ? from_file->length() : kDefaultLength);
+      arguments.whole_or("N", from_file ? from_file->length() : kDefaultAveragingPositions);
   const std::size_t size = subset_size(arguments, length);
   const Rational tolerance = arguments.number("eps");
   const Integer alpha = ceiling_of(2 * ln(4 * length / tolerance));
-  const ChosenKeys chosen = choose_keys(arguments, length, from_file, {size});
+  const bool by_lp =
+      arguments.has("queries") &&
+      choose("kind of queries", arguments.text("queries"), {"least-norm", "lp"}) == 1;
+  const ChosenKeys chosen =
+      choose_keys(arguments, length, from_file, {size}, by_lp ? least_leak_rule : least_norm_rule);
 
-  const auto query = [alpha = Rational(alpha), keys = chosen.keys](const Subset& subset) {
-    RationalVector scaled = keys.least_norm_query(subset);
+  const auto query = [alpha = Rational(alpha), dual = chosen.rule.query](const Subset& subset) {
+    RationalVector scaled = dual(subset);
     for (Rational& entry : scaled) entry *= alpha;
     return scaled;
   };
@@ -36,13 +39,16 @@ Recipe qsa_rip_recipe() {
       subset_size_parameter(),
       tolerance_parameter()};
   for (Parameter& parameter : key_parameters()) parameters.push_back(std::move(parameter));
+  parameters.push_back(
+      {"queries", Parameter::Kind::text, "", "least-norm by default, or lp for the least leak"});
   return {"qsa-rip",
           "Theorem 2",
           "average any q of N vectors, with nearly orthogonal keys of ±1",
           "depth 1, 1 head of order 2, m = O(q log N), O(log(q log N / eps)) bits",
           parameters,
           build_qsa_rip,
-          InputKind::subsets_and_data};
+          InputKind::subsets_and_data,
+          Growth::log_log};
 }
 
 }  // namespace attest

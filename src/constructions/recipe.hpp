@@ -68,6 +68,9 @@ struct Built {
 /// How an input is typed. Letters may be run together as one word.
 enum class InputKind { tokens, letters, subsets_and_data };
 
+/// How the source says that p grows with N or M.
+enum class Growth { unstated, log, log_log };
+
 /// One entry of the registry, from which `list` and the help come.
 struct Recipe {
   std::string name;
@@ -77,6 +80,7 @@ struct Recipe {
   std::vector<Parameter> parameters;
   Built (*build)(const Arguments&);
   InputKind input_kind = InputKind::tokens;
+  Growth growth = Growth::log;
 };
 
 const std::vector<Recipe>& recipes();

@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "attest/numeric/errors.hpp"
 #include "constructions/recipe.hpp"
 #include "numeric/spelling.hpp"
 
@@ -30,6 +33,25 @@ Construction build(std::string_view name, const NamedValues& parameters, const O
   Built built = recipe.build(arguments);
   return {recipe.name, std::move(built.subject), arguments.values(), std::move(built.facts),
           recipe.promised_shape};
+}
+
+Family temperature_family(std::string_view name, const NamedValues& parameters,
+                          const Options& options) {
+  const Recipe& recipe = recipe_named(name);
+  if (std::ranges::count(recipe.parameters, "c", &Parameter::name) == 0) {
+    throw InputError(recipe.name + " has no temperature c to tune; leave out --tune");
+  }
+  if (std::ranges::count(parameters, "c", &NamedValues::value_type::first) != 0) {
+    throw InputError("tuning chooses c itself; leave out c=");
+  }
+  Options alone = options;  // the family is called from the search's own threads
+  alone.threads = 1;
+  alone.on_progress = nullptr;
+  return [&recipe, parameters, alone](const Rational& c) {
+    NamedValues with_c = parameters;
+    with_c.emplace_back("c", c.str());
+    return recipe.build(Arguments(recipe.parameters, with_c, alone)).subject;
+  };
 }
 
 }  // namespace attest

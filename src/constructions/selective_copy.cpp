@@ -65,7 +65,8 @@ Recipe selective_copy_recipe() {
            window_parameter("the largest lag + 1"),
            score_scale_parameter("the least with e^T > w")},
           build_selective_copy,
-          InputKind::letters};
+          InputKind::letters,
+          Growth::unstated};
 }
 
 }  // namespace attest

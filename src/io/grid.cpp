@@ -95,15 +95,30 @@ std::string as_csv(const Grid& grid) {
 }
 
 std::string as_latex(const Grid& grid) {
-  std::string body;
-  for (const Row& row : grid.rows) body += joined(row, latex_text, " & ") + " \\\\\n";
-  return fmt::format(
-      "% Needs \\usepackage{{booktabs}}\n\\begin{{table}}\n\\centering\n\\caption{{{}}}\n"
-      "\\begin{{tabular}}{{{}{}}}\n\\toprule\n{} \\\\\n\\midrule\n{}\\bottomrule\n"
-      "\\end{{tabular}}\n\\end{{table}}\n",
-      joined(grid.notes, latex_text, " "), std::string(grid.word_columns, 'l'),
-      std::string(grid.header.size() - grid.word_columns, 'r'),
-      joined(grid.header, latex_text, " & "), body);
+  constexpr std::size_t kRowsOnPage = 36;  // a float cannot break across pages
+  std::string text = "% Needs \\usepackage{booktabs}\n";
+  for (std::size_t first = 0; first < grid.rows.size(); first += kRowsOnPage) {
+    std::string body;
+    for (std::size_t k = first; k < std::min(first + kRowsOnPage, grid.rows.size()); ++k) {
+      body += joined(grid.rows[k], latex_text, " & ") + " \\\\\n";
+    }
+    text += fmt::format(R"({}\begin{{table}}
+\centering\footnotesize\setlength{{\tabcolsep}}{{4pt}}
+\caption{{{}}}
+\begin{{tabular}}{{{}{}}}
+\toprule
+{} \\
+\midrule
+{}\bottomrule
+\end{{tabular}}
+\end{{table}}
+)",
+                        first == 0 ? "" : "\\clearpage\n", joined(grid.notes, latex_text, " "),
+                        std::string(grid.word_columns, 'l'),
+                        std::string(grid.header.size() - grid.word_columns, 'r'),
+                        joined(grid.header, latex_text, " & "), body);
+  }
+  return text;
 }
 
 }  // namespace attest

@@ -116,6 +116,12 @@ Json threshold_json(const std::optional<Threshold>& threshold) {
   return {{"bits", threshold->bits}, {"fraction_bits", threshold->fraction_bits}};
 }
 
+Json tuned_threshold_json(const TunedResult& result) {
+  Json json = threshold_json(result.least);
+  if (result.least) json["c"] = result.c.str();
+  return json;
+}
+
 Json precision_fields(const Construction& construction, const PrecisionResult& result) {
   Json json{{"verdict", name_of(result.verdict)},
             {"least", threshold_json(result.least)},
@@ -135,7 +141,7 @@ Json precision_fields(const Construction& construction, const PrecisionResult& r
   return json;
 }
 
-Json row_json(const SweepRow& row) {
+Json row_json(const SweepRow& row, bool tuned) {
   if (!row.construction) {
     return {{"verdict", row.is_invalid ? "invalid" : "undecided"},
             {row.is_invalid ? "error" : "limit", row.problem},
@@ -144,6 +150,8 @@ Json row_json(const SweepRow& row) {
   }
   Json json = precision_fields(*row.construction, row.precision);
   json.erase("failing");
+  if (tuned) json["tuned"] = tuned_threshold_json(row.tuned);
+  if (!row.tuned.limit.empty()) json["tuned_limit"] = row.tuned.limit;
   for (const CheckResult& checked : row.checks) {
     json["checks"].push_back(check_fields(*row.construction, checked));
   }
@@ -172,8 +180,22 @@ std::string list_json() {
   return dumped({{"constructions", list}});
 }
 
-std::string check_json(const Construction& construction, const CheckResult& result) {
+std::string tuned_json(const Construction& construction, const TunedResult& result) {
+  Json json{{"verdict", name_of(result.verdict)}, {"least", tuned_threshold_json(result)}};
+  if (!result.limit.empty()) json["limit"] = result.limit;
+  json.update(construction_json(construction));
+  json["note"] = kMinimaNote;
+  return dumped(json);
+}
+
+std::string check_json(const Construction& construction, const CheckResult& result,
+                       const std::optional<Isometry>& isometry) {
   Json json = check_fields(construction, result);
+  if (isometry) {
+    json["delta"] = enclosure_json(isometry->delta);
+    json["delta"]["at_most_one_quarter"] = isometry->at_most_a_quarter;
+    json["delta"]["supports"] = isometry->supports;
+  }
   json.update(construction_json(construction));
   return dumped(json);
 }
@@ -223,8 +245,25 @@ std::string evaluation_json(const Format& format, const AveragingEvaluation& res
 
 std::string sweep_json(const Sweep& sweep) {
   Json rows = Json::array();
-  for (const SweepRow& row : sweep.rows) rows.push_back(row_json(row));
+  for (const SweepRow& row : sweep.rows) rows.push_back(row_json(row, sweep.tune));
   return dumped({{"rows", rows}, {"note", kMinimaNote}});
+}
+
+std::string key_widths_json(const Sweep& sweep) {
+  const auto width = [](const std::optional<std::size_t>& found) {
+    return found ? Json(*found) : Json();
+  };
+  Json rows = Json::array();
+  for (const SweepRow& row : sweep.rows) {
+    Json json{{"parameters", to_object(row.parameters)},
+              {"works", width(row.widths.works)},
+              {"leak_at_most_one_half", width(row.widths.leak_at_most_half)},
+              {"delta_at_most_one_quarter", width(row.widths.delta_at_most_quarter)}};
+    const std::string problem = row.problem + row.widths.limit;
+    if (!problem.empty()) json[row.is_invalid ? "error" : "limit"] = problem;
+    rows.push_back(json);
+  }
+  return dumped({{"rows", rows}});
 }
 
 std::string undecided_json(const std::string& limit) {

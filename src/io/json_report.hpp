@@ -3,16 +3,20 @@
 
 #include <string>
 
+#include "constructions/isometry.hpp"
 #include "io/sweep.hpp"
 
 namespace attest {
 
 std::string list_json();
-std::string check_json(const Construction& construction, const CheckResult& result);
+std::string check_json(const Construction& construction, const CheckResult& result,
+                       const std::optional<Isometry>& isometry);
+std::string tuned_json(const Construction& construction, const TunedResult& result);
 std::string precision_json(const Construction& construction, const PrecisionResult& result);
 std::string evaluation_json(const Format& format, const Evaluation& result);
 std::string evaluation_json(const Format& format, const AveragingEvaluation& result);
 std::string sweep_json(const Sweep& sweep);
+std::string key_widths_json(const Sweep& sweep);
 /// For a job that reached a limit before it had anything to report.
 std::string undecided_json(const std::string& limit);
 

@@ -30,9 +30,16 @@ std::vector<std::string> swept_values(const Parameter& parameter, const NamedVal
 void fill_row(SweepRow& row, const Sweep& sweep, const Options& options) {
   try {
     if (past_deadline(options)) throw LimitError(kTimeLimitMessage);
-    Construction construction = row.construction ? *std::exchange(row.construction, std::nullopt)
-                                                 : build(row.name, row.parameters, options);
-    row.precision = precision(construction.subject, options, sweep.max_bits);
+    if (sweep.widths) {
+      row.widths = key_widths(row.parameters, options);
+      return;
+    }
+    Construction construction = build(row.name, row.parameters, options);
+    row.precision =
+        precision(construction.subject, options, sweep.max_bits.value_or(kDefaultMaxBits));
+    if (sweep.tune)
+      row.tuned = tune(temperature_family(row.name, row.parameters, options), options,
+                       sweep.max_bits.value_or(kDefaultMaxTunedBits));
     for (const Format& format : sweep.formats) {
       row.checks.push_back(check(construction.subject, format, options));
     }
@@ -42,16 +49,19 @@ void fill_row(SweepRow& row, const Sweep& sweep, const Options& options) {
     row.is_invalid = true;
   } catch (const LimitError& error) {
     row.problem = error.what();
-    row.construction.reset();
   }
 }
 
 }  // namespace
 
-bool SweepRow::is_undecided() const {
-  if (!construction) return !is_invalid;
-  return precision.verdict == Verdict::undecided ||
-         std::ranges::any_of(checks, [](auto& each) { return each.verdict == Verdict::undecided; });
+bool Sweep::is_undecided() const {
+  return std::ranges::any_of(rows, [&](const SweepRow& row) {
+    if (row.is_invalid) return false;
+    if (widths) return !row.problem.empty() || !row.widths.limit.empty();
+    if (!row.construction) return true;
+    return row.precision.verdict == Verdict::undecided || (tune && !row.tuned.least) ||
+           std::ranges::count(row.checks, Verdict::undecided, &CheckResult::verdict) > 0;
+  });
 }
 
 std::vector<SweepRow> sweep_rows(const std::string& name, const NamedValues& parameters) {
@@ -89,6 +99,9 @@ std::vector<SweepRow> headline_rows() {
 }
 
 void run_sweep(Sweep& sweep, const Options& options) {
+  for (const SweepRow& row : sweep.rows) {
+    if (sweep.tune) temperature_family(row.name, row.parameters);  // refuses before any work
+  }
   for (std::size_t done = 0; done < sweep.rows.size(); ++done) {
     Options of_row = options;
     if (options.on_progress) {

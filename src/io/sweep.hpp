@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "attest/constructions/construction.hpp"
-#include "attest/precision/precision.hpp"
+#include "constructions/key_widths.hpp"
 
 namespace attest {
 
@@ -19,17 +19,22 @@ struct SweepRow {
   /// Its parameters do not fit together, as with q > N.
   bool is_invalid = false;
   PrecisionResult precision = {};
+  TunedResult tuned = {};
+  KeyWidths widths = {};
   /// One for each of the sweep's formats.
   std::vector<CheckResult> checks = {};
-
-  [[nodiscard]] bool is_undecided() const;
 };
 
 struct Sweep {
   std::vector<SweepRow> rows;
   /// Formats that get a column of verdicts.
   std::vector<Format> formats = {};
-  long max_bits = kDefaultMaxBits;
+  bool tune = false;
+  /// Asks for the widths at which sign keys work, in place of any precision.
+  bool widths = false;
+  std::optional<long> max_bits = {};
+
+  [[nodiscard]] bool is_undecided() const;
 };
 
 /// One row for each combination. Values may be lists and ranges, and a name may be repeated. For a

@@ -67,6 +67,18 @@ std::vector<Column> result_columns(const Sweep& sweep) {
                          }});
     }
   }
+  if (sweep.tune) {
+    const auto tuned = [](auto write) {
+      return [write](const SweepRow& row) {
+        return row.tuned.least ? write(row.tuned) : std::string(row.is_invalid ? "" : "undecided");
+      };
+    };
+    columns.push_back(
+        {"tuned p", tuned([](auto& found) { return std::to_string(found.least->bits); })});
+    columns.push_back(
+        {"tuned F", tuned([](auto& found) { return std::to_string(found.least->fraction_bits); })});
+    columns.push_back({"tuned c", tuned([](auto& found) { return found.c.str(); })});
+  }
   for (std::size_t k = 0; k < sweep.formats.size(); ++k) {
     const Format& format = sweep.formats[k];
     columns.push_back(
@@ -79,18 +91,10 @@ std::vector<Column> result_columns(const Sweep& sweep) {
   return columns;
 }
 
-std::vector<std::string> notes_of(const Sweep& sweep) {
-  std::vector<std::string> notes{
-      "Numbers are stored in fixed point with F fraction bits and p bits in all, and computed "
-      "exactly.",
-      "Least: the smallest F that is right on every input. Stable: every larger F is right too.",
-      kMinimaNote};
-  for (const Format& format : sweep.formats) {
-    if (format.kind() != Format::Kind::floating) continue;
-    notes.push_back(fmt::format("{}: {}.", format.name(), describe_format(format, 0)));
-  }
+void add_problems(const Sweep& sweep, std::vector<std::string>& notes) {
   for (const SweepRow& row : sweep.rows) {
-    std::vector<std::string> problems{row.problem, row.precision.limit};
+    std::vector<std::string> problems{row.problem, row.precision.limit, row.tuned.limit,
+                                      row.widths.limit};
     for (const CheckResult& checked : row.checks) problems.push_back(checked.limit);
     if (row.precision.only_rounding_passes) {
       problems.push_back(fmt::format("only by rounding: {}", kRoundingWarning));
@@ -100,22 +104,45 @@ std::vector<std::string> notes_of(const Sweep& sweep) {
       if (!problem.empty() && std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
     }
   }
+}
+
+std::vector<std::string> notes_of(const Sweep& sweep) {
+  std::vector<std::string> notes{
+      "Numbers are stored in fixed point with F fraction bits and p bits in all, and computed "
+      "exactly.",
+      "Least: the smallest F that is right on every input. Stable: every larger F is right too.",
+      kMinimaNote};
+  if (sweep.tune)
+    notes.emplace(notes.end() - 1,
+                  "Tuned: the least p over every temperature c that the format holds.");
+  for (const Format& format : sweep.formats) {
+    if (format.kind() != Format::Kind::floating) continue;
+    notes.push_back(fmt::format("{}: {}.", format.name(), describe_format(format, 0)));
+  }
+  add_problems(sweep, notes);
   return notes;
 }
 
-Grid grid_of(const Sweep& sweep) {
+Grid grid_of(const Sweep& sweep, const std::vector<Column>& results,
+             std::vector<std::string> notes) {
   std::vector<Column> columns = identity_columns(sweep);
-  Grid grid{{}, {}, notes_of(sweep)};
+  Grid grid{{}, {}, std::move(notes)};
   for (const Column& column : columns) {
     if (column.title == "construction" || column.title == "parameters") ++grid.word_columns;
   }
-  for (Column& column : result_columns(sweep)) columns.push_back(std::move(column));
+  columns.insert(columns.end(), results.begin(), results.end());
   for (const Column& column : columns) grid.header.push_back(column.title);
   for (const SweepRow& row : sweep.rows) {
     auto& cells = grid.rows.emplace_back();
     for (const Column& column : columns) cells.push_back(column.cell(row));
   }
   return grid;
+}
+
+std::string write_grid(const Grid& grid, TableStyle style) {
+  if (style == TableStyle::md) return as_markdown(grid);
+  if (style == TableStyle::csv) return as_csv(grid);
+  return style == TableStyle::latex ? as_latex(grid) : as_text(grid);
 }
 
 }  // namespace
@@ -126,18 +153,28 @@ TableStyle table_style_named(const std::string& name) {
 }
 
 std::string write_table(const Sweep& sweep, TableStyle style) {
-  switch (style) {
-    case TableStyle::text:
-      return as_text(grid_of(sweep));
-    case TableStyle::md:
-      return as_markdown(grid_of(sweep));
-    case TableStyle::csv:
-      return as_csv(grid_of(sweep));
-    case TableStyle::latex:
-      return as_latex(grid_of(sweep));
-    default:
-      return sweep_json(sweep);
+  if (style == TableStyle::json) return sweep_json(sweep);
+  return write_grid(grid_of(sweep, result_columns(sweep), notes_of(sweep)), style);
+}
+
+std::string write_width_table(const Sweep& sweep, TableStyle style) {
+  if (style == TableStyle::json) return key_widths_json(sweep);
+  std::vector<Column> columns;
+  for (const auto& [title, member] :
+       {std::pair{"works", &KeyWidths::works},
+        std::pair{"leak <= 1/2", &KeyWidths::leak_at_most_half},
+        std::pair{"delta <= 1/4", &KeyWidths::delta_at_most_quarter}}) {
+    columns.push_back({title, [member = member](const SweepRow& row) {
+                         if (row.widths.*member) return std::to_string(*(row.widths.*member));
+                         return std::string(row.is_invalid ? "invalid" : "undecided");
+                       }});
   }
+  std::vector<std::string> notes{
+      "The first key width m at which each holds, among 8, 16, 32, ... or 2^k - 1 for Hadamard "
+      "keys.",
+      "Works: the unrounded unit, computed exactly, is within eps on all subsets and data."};
+  add_problems(sweep, notes);
+  return write_grid(grid_of(sweep, columns, notes), style);
 }
 
 }  // namespace attest

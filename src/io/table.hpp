@@ -12,4 +12,6 @@ enum class TableStyle { text, md, csv, latex, json };
 TableStyle table_style_named(const std::string& name);
 std::string write_table(const Sweep& sweep, TableStyle style);
 
+std::string write_width_table(const Sweep& sweep, TableStyle style);
+
 }  // namespace attest

@@ -54,6 +54,11 @@ std::string stable_line(const PrecisionResult& result) {
                                    : fmt::format("checked up to F={}, not proved", last));
 }
 
+std::string between(const Enclosure& value) {
+  return fmt::format("between {} and {}", to_decimal(value.lower(), kErrorDigits, Direction::down),
+                     to_decimal(value.upper(), kErrorDigits, Direction::up));
+}
+
 std::string write_vector(const Values& values) {
   std::vector<std::string> words;
   for (const Enclosure& value : values) {
@@ -84,6 +89,10 @@ std::string describe_format(const Format& format, long integer_bits) {
          describe_threshold({format.fraction_bits(), 1 + integer_bits + format.fraction_bits()});
 }
 
+std::string run_title(const Construction& construction, const Format& format, long integer_bits) {
+  return title_of(construction) + " " + describe_format(format, integer_bits);
+}
+
 std::string list_text() {
   std::string text;
   for (const Recipe& recipe : recipes()) {
@@ -97,7 +106,8 @@ std::string list_text() {
   return text + "Theorem numbers are those of Sanford, Hsu and Telgarsky (2023).\n";
 }
 
-std::string check_text(const Construction& construction, const CheckResult& result) {
+std::string check_text(const Construction& construction, const CheckResult& result,
+                       const std::optional<Isometry>& isometry) {
   const bool bits_unknown =
       result.verdict == Verdict::undecided && result.format.kind() == Format::Kind::fixed;
   std::string text =
@@ -115,13 +125,22 @@ std::string check_text(const Construction& construction, const CheckResult& resu
     text += fmt::format("wrong on {} of {}, by {}\n", result.failures->str(),
                         coverage(construction, result), name_of(result.method));
   }
-  if (const auto& error = result.worst_error) {
-    text += fmt::format("worst error: between {} and {}\n",
-                        to_decimal(error->lower(), kErrorDigits, Direction::down),
-                        to_decimal(error->upper(), kErrorDigits, Direction::up));
+  if (result.worst_error) text += "worst error: " + between(*result.worst_error) + "\n";
+  if (isometry) {
+    text += fmt::format("delta: {}, on supports {}; this {} the paper's delta <= 1/4\n",
+                        between(isometry->delta), write_subsets(isometry->supports),
+                        isometry->at_most_a_quarter ? "meets" : "misses");
   }
   if (!result.limit.empty()) text += result.limit + "\n";
   return text + model_lines(construction);
+}
+
+std::string tuned_text(const Construction& construction, const TunedResult& result) {
+  return fmt::format("{}\n{}\n{}{}\n", headline(result.verdict, construction),
+                     result.least ? fmt::format("tuned: {}, with c={}",
+                                                describe_threshold(*result.least), result.c.str())
+                                  : result.limit,
+                     model_lines(construction), kMinimaNote);
 }
 
 std::string precision_text(const Construction& construction, const PrecisionResult& result) {
@@ -148,8 +167,7 @@ std::string precision_text(const Construction& construction, const PrecisionResu
 std::string evaluation_text(const Construction& construction, const Format& format,
                             const Runs& input, const Evaluation& result) {
   const Model& model = std::get<Claim>(construction.subject).model;
-  std::string text =
-      fmt::format("{} {}\n", title_of(construction), describe_format(format, result.integer_bits));
+  std::string text = run_title(construction, format, result.integer_bits) + "\n";
   if (result.fault) {
     const std::size_t position = result.fault->position;
     return fmt::format("{}fault{}: {}\n", text,
@@ -172,8 +190,7 @@ std::string evaluation_text(const Construction& construction, const Format& form
 
 std::string evaluation_text(const Construction& construction, const Format& format,
                             const AveragingInput& input, const AveragingEvaluation& result) {
-  std::string text =
-      fmt::format("{} {}\n", title_of(construction), describe_format(format, result.integer_bits));
+  std::string text = run_title(construction, format, result.integer_bits) + "\n";
   if (result.fault) return text + "fault: " + result.fault->what + "\n";
   const Rational& tolerance = std::get<AveragingUnit>(construction.subject).tolerance;
   Grid grid{{"subset", "output", "wanted", "error", ""}};

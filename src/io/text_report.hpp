@@ -4,7 +4,7 @@
 #include <string>
 
 #include "attest/constructions/construction.hpp"
-#include "attest/precision/precision.hpp"
+#include "constructions/isometry.hpp"
 
 namespace attest {
 
@@ -22,8 +22,13 @@ std::string title_of(const Construction& construction);
 /// "at 15 bits (sign, 8 integer, 6 fraction)", "stored in bf16, computed exactly" or "unrounded".
 std::string describe_format(const Format& format, long integer_bits);
 
+/// A title and a format.
+std::string run_title(const Construction& construction, const Format& format, long integer_bits);
+
 std::string list_text();
-std::string check_text(const Construction& construction, const CheckResult& result);
+std::string check_text(const Construction& construction, const CheckResult& result,
+                       const std::optional<Isometry>& isometry);
+std::string tuned_text(const Construction& construction, const TunedResult& result);
 std::string precision_text(const Construction& construction, const PrecisionResult& result);
 std::string evaluation_text(const Construction& construction, const Format& format,
                             const Runs& input, const Evaluation& result);

@@ -26,7 +26,7 @@ Enclosure age_bias(const StoredHead& head, const Slot& row, const Slot& key) {
 }
 
 CellTrace trace_cell(const Cell& cell, const std::vector<const Slot*>& members) {
-  CellTrace trace{{}, {}, numerator(cell.count), cell.score, {}};
+  CellTrace trace{{}, {}, numerator(cell.count), cell.score, {}, cell.value};
   for (auto key = members.begin() + 1; key != members.end(); ++key) {
     trace.positions.push_back((*key)->position);
     trace.tokens.push_back((*key)->token);

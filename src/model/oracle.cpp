@@ -104,18 +104,23 @@ bool Oracle::condition_holds(std::size_t condition, const std::vector<Token>& to
          })[0] != 0;
 }
 
+bool Oracle::is_witness(const Runs& input, std::size_t row,
+                        const std::vector<std::size_t>& chosen) {
+  std::vector<Token> tokens{input[row].token};
+  std::vector<std::size_t> positions{row + 1};
+  for (const std::size_t index : chosen) {
+    tokens.push_back(input[index].token);
+    positions.push_back(index + 1);
+  }
+  std::size_t met = 0;
+  while (met < machines_.size() && condition_holds(met, tokens, positions)) ++met;
+  return met == machines_.size();
+}
+
 bool Oracle::has_witnesses(const Exists& exists, const Runs& input, std::size_t row) {
   std::vector<std::size_t> chosen(exists.arity);
   do {
-    std::vector<Token> tokens{input[row].token};
-    std::vector<std::size_t> positions{row + 1};
-    for (const std::size_t index : chosen) {
-      tokens.push_back(input[index].token);
-      positions.push_back(index + 1);
-    }
-    std::size_t met = 0;
-    while (met < machines_.size() && condition_holds(met, tokens, positions)) ++met;
-    if (met == machines_.size()) return true;
+    if (is_witness(input, row, chosen)) return true;
   } while (next_tuple(chosen, input.size()));
   return false;
 }

@@ -23,6 +23,8 @@ class Oracle {
   /// One entry for each run.
   std::vector<Wanted> wanted(const Runs& input);
 
+  /// Whether a row and the chosen ones, all counted from 0, meet every condition of an Exists.
+  bool is_witness(const Runs& input, std::size_t row, const std::vector<std::size_t>& chosen);
   /// One condition of an Exists, where entry 0 of each list is the row's.
   bool condition_holds(std::size_t condition, const std::vector<Token>& tokens,
                        const std::vector<std::size_t>& positions);

@@ -85,6 +85,14 @@ std::optional<std::string> why_order_matters(const Claim& claim) {
   return {};
 }
 
+bool failures_persist(const Claim& claim) {
+  const Task& task = claim.task;
+  return std::holds_alternative<Automaton>(task.rule) && task.positions.empty() &&
+         !has_promise(task) && std::ranges::none_of(heads_of(claim.model), [](const Head* head) {
+           return head->mask.kind == Mask::Kind::all || head->kappa;
+         });
+}
+
 bool is_asked(const Task& task, std::size_t position) {
   return task.positions.empty() ||
          std::find(task.positions.begin(), task.positions.end(), position) != task.positions.end();

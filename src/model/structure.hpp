@@ -31,6 +31,10 @@ inline bool has_edge(Token token, std::size_t position, std::size_t nodes) {
 /// both the model's outputs and the wanted ones, and keeps the promise.
 std::optional<std::string> why_order_matters(const Claim& claim);
 
+/// Whether an input fails whenever its start does: the model never looks ahead, and the task is an
+/// automaton that asks of every position of every input.
+bool failures_persist(const Claim& claim);
+
 /// Whether the task's list of positions, if it has one, includes this one.
 bool is_asked(const Task& task, std::size_t position);
 

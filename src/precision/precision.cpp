@@ -46,8 +46,9 @@ class PrecisionSearch {
     const Format onward = Format::fixed_onward(fraction_bits);
     if (kept.verdict == Verdict::refuted) {
       passes_in_a_row_ = 0;
-      result_.proved = fails_on(*subject_, onward, *kept.counterexample) ||
-                       (lasting_witness_ && fails_on(*subject_, onward, *lasting_witness_));
+      WitnessRunner runner(*subject_, onward);
+      result_.proved = runner.fails_on(*kept.counterexample) ||
+                       (lasting_witness_ && runner.fails_on(*lasting_witness_));
       exact_fails_ = exact_fails_ || result_.proved;
       return !result_.proved;
     }

@@ -1,15 +1,42 @@
 #include "precision/witness.hpp"
 
-#include "model/evaluator.hpp"
+#include <algorithm>
+
+#include "model/structure.hpp"
 
 namespace attest {
 
-bool fails_on(const Subject& subject, const Format& format, const Counterexample& witness) {
-  if (const auto* claim = std::get_if<Claim>(&subject)) {
-    return Evaluator(*claim, format, 0).evaluate(witness.input).outcome == Outcome::wrong;
+WitnessRunner::WitnessRunner(const Subject& subject, Format format)
+    : subject_(&subject), format_(std::move(format)) {
+  const auto* claim = std::get_if<Claim>(&subject);
+  if (claim == nullptr) return;
+  if (const ForwardPass* pass = evaluator_.emplace(*claim, format_, 0).first_pass()) {
+    integer_bits_ = pass->integer_bits();
   }
-  const auto& unit = std::get<AveragingUnit>(subject);
-  const AveragingEvaluation run = evaluate(unit, format, witness.averaging);
+}
+
+bool WitnessRunner::fails_on(const Counterexample& witness) {
+  if (evaluator_) {
+    // A family may change more than its temperature, so the input must still be one of its own.
+    const Claim& claim = evaluator_->claim();
+    const auto fits = [&](const TokenRun& run) {
+      return run.token <= claim.model.embedding.alphabet() &&
+             (run.count == 1 || !why_order_matters(claim));
+    };
+    const std::size_t length = length_of(witness.input);
+    const std::size_t needed = claim.task.length.value_or(length);
+    if ((length != needed && !(length < needed && failures_persist(claim))) ||
+        !std::ranges::all_of(witness.input, fits) ||
+        !evaluator_->oracle().promises(witness.input)) {
+      return false;
+    }
+    const Evaluation run = evaluator_->evaluate(witness.input);
+    integer_bits_ = std::max(integer_bits_, run.integer_bits);
+    return run.outcome == Outcome::wrong;
+  }
+  const auto& unit = std::get<AveragingUnit>(*subject_);
+  const AveragingEvaluation run = evaluate(unit, format_, witness.averaging);
+  integer_bits_ = std::max(integer_bits_, run.integer_bits);
   return run.fault || run.rows[0].error.lower() > unit.tolerance;
 }
 

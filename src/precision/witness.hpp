@@ -1,10 +1,25 @@
 #pragma once
 
 #include "attest/check/check.hpp"
+#include "model/evaluator.hpp"
 
 namespace attest {
 
-/// Whether the plain evaluator proves that the subject fails on this input in this format.
-bool fails_on(const Subject& subject, const Format& format, const Counterexample& witness);
+/// Runs the plain evaluator on the witnesses of other checks. The subject must outlive it.
+class WitnessRunner {
+ public:
+  WitnessRunner(const Subject& subject, Format format);
+
+  /// Whether it is proved to fail on this one.
+  bool fails_on(const Counterexample& witness);
+  /// What the constants and those runs need. A check can only find more.
+  [[nodiscard]] long integer_bits() const { return integer_bits_; }
+
+ private:
+  const Subject* subject_;
+  Format format_;
+  std::optional<Evaluator> evaluator_;
+  long integer_bits_ = 0;
+};
 
 }  // namespace attest

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "attest/check/check.hpp"
+#include "attest/precision/tune.hpp"
 
 namespace attest {
 
@@ -30,5 +30,9 @@ std::vector<std::string> construction_names();
 /// within the limits of `options`, and throw LimitError past those.
 Construction build(std::string_view name, const NamedValues& parameters = {},
                    const Options& options = {});
+
+/// The construction as a function of its parameter c, for tune(). Throws InputError if it has none.
+Family temperature_family(std::string_view name, const NamedValues& parameters = {},
+                          const Options& options = {});
 
 }  // namespace attest

@@ -23,6 +23,7 @@ struct CellTrace {
   Integer count;
   Enclosure score;
   Enclosure weight;
+  std::vector<Enclosure> value = {};
 };
 
 /// What one head did for one row. Layers and heads count from 1.

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "attest/precision/precision.hpp"
+
+namespace attest {
+
+/// A construction as a function of its temperature. It may be called from several threads at once.
+using Family = std::function<Subject(const Rational& c)>;
+
+struct TunedResult {
+  /// Certified if the minimum was found, and otherwise undecided.
+  Verdict verdict = Verdict::undecided;
+  std::optional<Threshold> least;
+  Rational c;
+  std::string limit;
+};
+
+/// Each further bit doubles the work.
+inline constexpr long kDefaultMaxTunedBits = 16;
+
+/// Minimises p, then c, then F, over every positive c that the format itself can hold.
+TunedResult tune(const Family& family, const Options& options = {},
+                 long max_bits = kDefaultMaxTunedBits);
+
+}  // namespace attest

@@ -1,0 +1,26 @@
+// Definition 5: the restricted isometry and orthogonality constant δ of keys scaled by 1/√m.
+#pragma once
+
+#include "attest/check/check.hpp"
+
+namespace attest {
+
+struct Isometry {
+  Enclosure delta;
+  /// Decided exactly, even if δ is 1/4.
+  bool at_most_a_quarter = false;
+  /// The first supports that attain δ, to the width of its enclosure: one if the isometry bound
+  /// does, and two if the orthogonality bound does.
+  std::vector<Subset> supports;
+};
+
+/// Whether every key entry is 1 or −1.
+bool has_sign_keys(const AveragingUnit& unit);
+double log10_support_count(const AveragingUnit& unit);
+
+/// The unit must have sign keys. With `stop_past_a_quarter`, only at_most_a_quarter is meaningful.
+/// Throws LimitError past the limits of `options`.
+Isometry isometry_constant(const AveragingUnit& unit, const Options& options,
+                           bool stop_past_a_quarter = false);
+
+}  // namespace attest

@@ -1,0 +1,53 @@
+#include "constructions/key_widths.hpp"
+
+#include "attest/numeric/errors.hpp"
+#include "constructions/averaging_parameters.hpp"
+#include "constructions/isometry.hpp"
+#include "constructions/key_choice.hpp"
+
+namespace attest {
+namespace {
+
+void try_width(NamedValues parameters, std::size_t width, const Options& options,
+               KeyWidths& found) {
+  parameters.emplace_back("m", std::to_string(width));
+  const Construction built = build("qsa-rip", parameters, options);
+  const auto& unit = std::get<AveragingUnit>(built.subject);
+  if (!found.works) {
+    const CheckResult result = check(unit, Format::exact(), options);
+    if (result.verdict == Verdict::undecided) throw LimitError(result.limit);
+    if (result.verdict == Verdict::certified) found.works = width;
+  }
+  if (!found.leak_at_most_half && parse_rational(built.facts.back().second) <= Rational(1, 2)) {
+    found.leak_at_most_half = width;
+  }
+  if (!found.delta_at_most_quarter && isometry_constant(unit, options, true).at_most_a_quarter) {
+    found.delta_at_most_quarter = width;
+  }
+}
+
+}  // namespace
+
+KeyWidths key_widths(const NamedValues& parameters, const Options& options) {
+  const Arguments arguments(recipe_named("qsa-rip").parameters, parameters, options);
+  if (arguments.has("m") || keys_from_file(arguments)) {
+    throw InputError("this table chooses the width itself; give no m and no key file");
+  }
+  const std::size_t length = arguments.whole_or("N", kDefaultAveragingPositions);
+  KeyWidths found;
+  for (const std::size_t width : widths_to_try(arguments, length)) {
+    try {
+      try_width(parameters, width, options, found);
+    } catch (const DependentKeys&) {
+      continue;
+    } catch (const LimitError& limit) {
+      found.limit = limit.what();
+      return found;
+    }
+    if (found.works && found.leak_at_most_half && found.delta_at_most_quarter) return found;
+  }
+  found.limit = "the widest keys allowed were reached; use a smaller N or q";
+  return found;
+}
+
+}  // namespace attest

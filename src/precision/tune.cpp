@@ -1,0 +1,133 @@
+// Passing is not monotone in c either, so every temperature is tried. Nearly all of them fail on an
+// input that a neighbour failed on, which is far cheaper to replay than a check is to run.
+#include "attest/precision/tune.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "attest/numeric/errors.hpp"
+#include "check/method.hpp"
+#include "numeric/rational_math.hpp"
+#include "precision/witness.hpp"
+
+namespace attest {
+namespace {
+
+constexpr long kMostTunedBits = 40;
+constexpr std::size_t kWitnessesKept = 6;
+constexpr double kStepsPerCandidate = 100'000;
+
+/// The temperatures k·2^-F for one F, from a first k on.
+struct Candidates {
+  const Family* family;
+  Options options;
+  long bits;
+  long fraction_bits;
+  std::uint64_t first;
+
+  [[nodiscard]] Rational temperature(std::uint64_t rank) const {
+    return times_power_of_two(first + rank, -fraction_bits);
+  }
+};
+
+/// To the scan, a candidate that passes is `wrong`, since that is what stops it. One that fails is
+/// `right`, and one that needs more bits than are on offer is `open`.
+class CandidateCursor final : public Cursor {
+ public:
+  explicit CandidateCursor(const Candidates& candidates) : candidates_(&candidates) {}
+
+  void seek(std::uint64_t rank) override { rank_ = rank; }
+  void advance() override { ++rank_; }
+  [[nodiscard]] Runs input() const override { return {}; }
+
+  Outcome visit(Tally& /*tally*/) override {
+    const Subject subject = (*candidates_->family)(candidates_->temperature(rank_));
+    std::visit([](const auto& each) { validate(each); }, subject);
+    const Format format = Format::fixed(candidates_->fraction_bits);
+    const long integer_bits = candidates_->bits - 1 - candidates_->fraction_bits;
+    WitnessRunner runner(subject, format);
+    for (auto witness = witnesses_.begin(); witness != witnesses_.end(); ++witness) {
+      if (runner.fails_on(*witness)) {
+        std::rotate(witnesses_.begin(), witness, witness + 1);
+        return Outcome::right;
+      }
+    }
+    if (runner.integer_bits() > integer_bits) return Outcome::open;
+    CheckResult result = check_briefly(subject, format, candidates_->options);
+    if (result.verdict == Verdict::undecided) throw LimitError(result.limit);
+    if (result.verdict == Verdict::certified) {
+      return result.integer_bits <= integer_bits ? Outcome::wrong : Outcome::open;
+    }
+    witnesses_.insert(witnesses_.begin(), std::move(*result.counterexample));
+    if (witnesses_.size() > kWitnessesKept) witnesses_.pop_back();
+    return Outcome::right;
+  }
+
+ private:
+  const Candidates* candidates_;
+  std::uint64_t rank_ = 0;
+  std::vector<Counterexample> witnesses_;
+};
+
+/// `first_untried` holds, for each F, a k below which every temperature is known to fail.
+void try_precision(const Family& family, const Options& options, long bits,
+                   std::vector<std::uint64_t>& first_untried, TunedResult& best) {
+  Options alone = options;
+  alone.threads = 1;
+  alone.count = false;
+  alone.on_progress = nullptr;
+  first_untried.resize(static_cast<std::size_t>(bits), 1);
+  for (long fraction_bits = 0; fraction_bits < bits; ++fraction_bits) {
+    std::uint64_t& first = first_untried[static_cast<std::size_t>(fraction_bits)];
+    const Integer end = best.least
+                            ? to_integer(times_power_of_two(best.c, fraction_bits), Direction::up)
+                            : Integer(1) << (bits - 1);
+    if (std::min(end, Integer(1) << (bits - 1)) <= first) continue;
+    const Candidates candidates{&family, alone, bits, fraction_bits, first};
+    const Scan scan{std::min(end, Integer(1) << (bits - 1)).convert_to<std::uint64_t>() - first,
+                    kStepsPerCandidate, StopAt::wrong,
+                    [&] { return std::make_unique<CandidateCursor>(candidates); }};
+    Options outer = options;
+    if (options.on_progress) {
+      outer.on_progress = [&](double share) {
+        options.on_progress((static_cast<double>(fraction_bits) + share) /
+                            static_cast<double>(bits));
+      };
+    }
+    const ScanResult scanned = run_scan(scan, outer);
+    if (scanned.timed_out) throw LimitError(kTimeLimitMessage);
+    if (const auto passing = scanned.tally.first_wrong) {
+      best = {
+          Verdict::certified, Threshold{fraction_bits, bits}, candidates.temperature(*passing), {}};
+    }
+    first += scanned.tally.first_open.value_or(scan.cases);
+  }
+}
+
+}  // namespace
+
+TunedResult tune(const Family& family, const Options& options, long max_bits) {
+  if (max_bits < 1) throw InputError("the limit on bits is below 1; raise it");
+  max_bits = std::min(max_bits, kMostTunedBits);
+  TunedResult best;
+  std::vector<std::uint64_t> first_untried;
+  for (long bits = 2; bits <= max_bits && !best.least; ++bits) {
+    try {
+      try_precision(family, options, bits, first_untried, best);
+    } catch (const LimitError& limit) {
+      return {.least = {},
+              .c = {},
+              .limit = fmt::format("no temperature passes below {} bits, and then {}", bits,
+                                   limit.what())};
+    }
+  }
+  if (!best.least) {
+    best.limit =
+        fmt::format("no temperature passes with {} bits or fewer; raise --max-bits (at most {})",
+                    max_bits, kMostTunedBits);
+  }
+  return best;
+}
+
+}  // namespace attest
