@@ -27,5 +27,13 @@ else() # some builds of Catch2 v2 ship only the header
   target_link_libraries(attest_tests PRIVATE attest_catch_main)
 endif()
 
+add_executable(example_majority "${PROJECT_SOURCE_DIR}/examples/majority.cpp")
+attest_configure(example_majority)
+target_compile_options(example_majority PRIVATE -O0)
+target_link_libraries(example_majority PRIVATE attest::attest)
+add_test(NAME "the majority example runs" COMMAND example_majority)
+set_tests_properties("the majority example runs" PROPERTIES PASS_REGULAR_EXPRESSION
+                     "N=101: least 2 bits, stable 9 bits.*N=100: least 2 bits, stable 8 bits")
+
 include(Catch)
 catch_discover_tests(attest_tests)

@@ -87,7 +87,7 @@ Recipe match3_local_recipe() {
   return {"match3-local",
           "Theorem 9",
           "match3 where j and k are within K of i, by sparse averaging",
-          "depth 1, 1 head of order 2, m = O(K log N), O(log(KM log N)) bits",
+          "depth 1, 1 head of order 2, m = O(K log N), O(log M) and O(log(K log N)) bits",
           parameters,
           build_match3_local};
 }

@@ -31,7 +31,7 @@ Recipe match3_restricted_recipe() {
   return {"match3-restricted",
           "Remark 1",
           "row 1 of match3 on the inputs of Theorem 7's lower bound, in two layers",
-          "depth 2, 1 head of order 2, m = 3, O(log M) bits",
+          "depth 2, 1 head of order 2, constant m",
           {length_parameter(7, 1000), modulus_parameter(8, 10'000), temperature_parameter()},
           build_match3_restricted};
 }

@@ -42,7 +42,7 @@ Recipe qsa_cyclic_recipe() {
   return {"qsa-cyclic",
           "Theorem 3",
           "average any q of N vectors, with keys on the cyclic polytope",
-          "depth 1, 1 head of order 2, m = O(q), unbounded precision",
+          "depth 1, 1 head of order 2, m = O(d + q), unbounded precision",
           {length_parameter(kDefaultAveragingPositions, 1024), subset_size_parameter(),
            tolerance_parameter()},
           build_qsa_cyclic,

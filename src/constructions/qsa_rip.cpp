@@ -44,7 +44,7 @@ Recipe qsa_rip_recipe() {
   return {"qsa-rip",
           "Theorem 2",
           "average any q of N vectors, with nearly orthogonal keys of ±1",
-          "depth 1, 1 head of order 2, m = O(q log N), O(log(q log N / eps)) bits",
+          "depth 1, 1 head of order 2, m = O(d + q log N), O(log(q/eps · log N)) bits",
           parameters,
           build_qsa_rip,
           InputKind::subsets_and_data,

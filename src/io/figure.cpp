@@ -32,7 +32,7 @@ std::string script_of(const Figure& figure, bool as_pdf) {
   const double height = panel_height * static_cast<double>(rows) + kStripHeight + foot;
 
   std::string script =
-      as_pdf ? fmt::format("set terminal pdfcairo noenhanced size {}in,{}in font 'Helvetica,12'\n",
+      as_pdf ? fmt::format("set terminal pdfcairo noenhanced size {}in,{}in font 'Helvetica,14'\n",
                            width, height)
              : fmt::format(
                    "set terminal svg noenhanced size {:.0f},{:.0f} font 'Helvetica,12' background "

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
 #include <boost/math/statistics/linear_regression.hpp>
 #include <cmath>
 #include <set>
@@ -67,7 +68,9 @@ Layout lay_out_panels(const Sweep& sweep) {
     }
     return write_parameters(chosen);
   };
-  Layout layout{first.name + " " + settings(first, false), first.parameters[axis].first, {}};
+  Layout layout{boost::trim_copy(first.name + " " + settings(first, false)),
+                first.parameters[axis].first,
+                {}};
   for (const SweepRow& row : sweep.rows) {
     const std::string title = settings(row, true);
     auto panel = std::ranges::find(layout.panels, title, &Panel::title);
@@ -161,7 +164,7 @@ Figure precision_figure(const Sweep& sweep) {
       "set border 3\nset grid ytics lc rgb '#DDDDDD' lt 1 lw 0.5\nset xlabel {}\nset ylabel "
       "'precision p (bits)'\n"
       "set yrange [0:{}]\nset ytics {}\nset xrange [{}:{}]\n",
-      plot_text(layout.axis), tallest + 2, std::ceil(tallest / 20) * (tallest < 10 ? 2 : 5),
+      plot_text(layout.axis), tallest + 2, tallest < 10 ? 2 : 5 * std::ceil(tallest / 40),
       logarithmic ? left / 1.15 : left - pad, logarithmic ? right * 1.15 : right + pad);
   if (logarithmic) {
     figure.settings += right > 1000 * left ? "set logscale x 10\n" : "set logscale x 2\n";

@@ -8,5 +8,5 @@ attest_sources(benchmark_sources .)
 add_executable(attest_benchmarks ${benchmark_sources})
 attest_configure(attest_benchmarks)
 target_include_directories(attest_benchmarks SYSTEM PRIVATE "${ATTEST_ARB_INCLUDE_DIR}")
-target_link_libraries(attest_benchmarks PRIVATE attest attest::mpfi benchmark::benchmark
+target_link_libraries(attest_benchmarks PRIVATE attest_commands attest::mpfi benchmark::benchmark
                       "${ATTEST_ARB_LIBRARY}" "${ATTEST_FLINT_LIBRARY}")

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "attest/attest.hpp"
+#include "commands.hpp"
 #include "peer_match.hpp"
 
 namespace attest::bench {
@@ -71,6 +72,7 @@ int main(int argc, char** argv) {
           ->Unit(benchmark::kMillisecond);
     }
   }
+  bench::register_commands();
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();
 }
