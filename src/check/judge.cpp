@@ -8,7 +8,7 @@ namespace attest {
 namespace {
 
 /// The kernel lists every cell of an input, so its memory grows with this.
-constexpr std::size_t kMostKernelCells = 20'000'000;
+constexpr std::size_t kMostKernelCells = 4'000'000;
 constexpr double kLog10PlainStepsPerCell = 3;
 
 Integer cells_and_witnesses(const Claim& claim, std::size_t runs) {

@@ -44,7 +44,10 @@ Plan plan_multisets(Evaluator& evaluator, const Options& options) {
   const std::size_t length = *claim.task.length;
   const std::vector<Token> tokens = allowed_tokens(claim, 1);
   const double log10_cases = log10_binomial(length + tokens.size() - 1, length);
-  const double log10_each = Judge::log10_steps(claim, std::min(length, tokens.size()));
+  // Counting the arrangements of a multiset takes integers of about N bits.
+  const bool counts = options.count || filters_inputs(claim.task);
+  const double log10_each = std::max(Judge::log10_steps(claim, std::min(length, tokens.size())),
+                                     counts ? std::log10(length) : 0);
   const auto run = [=, &evaluator, &options] {
     const Scan scan{MultisetOrder(length, tokens.size()).size().convert_to<std::uint64_t>(),
                     std::pow(10, log10_each), stopping_rule(evaluator.format(), options),

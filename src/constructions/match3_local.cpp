@@ -79,7 +79,7 @@ Built build_match3_local(const Arguments& arguments) {
 
 Recipe match3_local_recipe() {
   std::vector<Parameter> parameters{
-      length_parameter(4, 1000),
+      length_parameter(4, 64),
       modulus_parameter(5, 10'000),
       {"K", Parameter::Kind::whole, "1", "how far j and k may be from i", 0, 100},
       temperature_parameter("temperature α; ⌈2·ln(64NM)⌉ by default")};
