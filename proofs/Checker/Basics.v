@@ -11,12 +11,6 @@ Notation "'let?' x := a 'in' b" := (match a with Some x => b | None => None end)
 Fixpoint all {A} (test : A -> bool) (l : list A) : bool :=
   match l with [] => true | a :: l => test a &&& all test l end.
 
-Fixpoint try_map {A B} (f : A -> option B) (l : list A) : option (list B) :=
-  match l with
-  | [] => Some []
-  | a :: l => let? b := f a in let? bs := try_map f l in Some (b :: bs)
-  end.
-
 Definition is_zero (q : Q) : bool := (Qnum q =? 0)%Z.
 
 (** Stored numbers share a denominator, so most sums need no product and no gcd. *)
@@ -64,9 +58,6 @@ Fixpoint most_bits {A} (bits_of : A -> option nat) (cases : list A) (so_far : na
   | [] => Some so_far
   | a :: cases => let? n := bits_of a in most_bits bits_of cases (Nat.max so_far n)
   end.
-
-Definition is_input_b (N M : Z) (x : list Z) : bool :=
-  (Z.of_nat (length x) =? N)%Z &&& all (fun a => (1 <=? a)%Z &&& (a <=? M)%Z) x.
 
 (** [measure F] is the I of a claim that holds at F; [refute F] tests a witness against F. *)
 Definition check_correct (measure : nat -> option nat) (F p : nat) : bool :=

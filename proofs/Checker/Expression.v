@@ -1,5 +1,6 @@
 (** Expressions on exact or enclosed numbers. *)
 From Attest Require Export Spec.Expression Checker.Number.
+From Attest Require Import Checker.Memo.
 Open Scope Q_scope.
 
 Definition once_known {A B} (answer : option A) (next : A -> outcome B) : outcome B :=
@@ -34,14 +35,28 @@ Section Expressions.
     | Equal => by_order (Exact 0) (Exact 1) (Exact 0)
     end.
 
+  Definition remembered (f : function) : number -> outcome number :=
+    let table := memoize (fun q => compute_function f (Exact q)) in
+    fun a => match a with Exact q => table q | _ => compute_function f a end.
+
+  (** An MLP meets the same irrational constants on every input, and each takes milliseconds. *)
+  Record tables := { cosines : Q -> number; logs : number -> outcome number;
+                     roots : number -> outcome number }.
+  Definition new_tables : tables :=
+    {| cosines := memoize (cosine w); logs := remembered Ln; roots := remembered Sqrt |}.
+
+  Context (known : tables).
+
   Fixpoint number_of (read : variable -> Q) (earlier : list (outcome number)) (e : expr)
       : outcome number :=
     match e with
     | Num q => Value (Exact q)
-    | CosTurns t => Value (cosine w t)
+    | CosTurns t => Value (cosines known t)
     | Var v => Value (Exact (read v))
     | Shared k => nth k earlier (Fault BadReference)
-    | Unary f a => and_then (number_of read earlier a) (compute_function f)
+    | Unary f a =>
+        and_then (number_of read earlier a)
+          match f with Ln => logs known | Sqrt => roots known | _ => compute_function f end
     | Binary op a b =>
         and_then (number_of read earlier a) (fun x =>
         and_then (number_of read earlier b) (compute_operator op x))

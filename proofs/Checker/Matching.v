@@ -29,18 +29,20 @@ Definition temperature_number (w : workspace) (N M : Z) (c : temperature) : numb
   | given_c c => Exact c
   end.
 
-(** cos(2 pi (a / M - lag)), stored, for each token a. *)
-Definition store_cosines (w : workspace) (M : Z) (F : nat) (lag : Q) : option (Z -> Q) :=
-  let table := tabulate (fun a => store_number w F (cosine w ((Zpos a # 1) / (M # 1) - lag))) in
-  if all (fun a => if consult table (Z.to_pos a) then true else false) (range M)
-  then Some (fun a => match consult table (Z.to_pos a) with Some q => q | None => 0 end)
+(** cos(2 pi (a / M - lag)), stored, for each of [tokens]. *)
+Definition store_cosines (w : workspace) (M : Z) (F : nat) (tokens : list Z) (lag : Q)
+    : option (Z -> Q) :=
+  let table := cached (fun a => store_number w F (cosine w ((a # 1) / (M # 1) - lag))) in
+  if all (fun a => if table a then true else false) tokens
+  then Some (fun a => match table a with Some q => q | None => 0 end)
   else None.
 
-Definition store_weights (w : workspace) (N M : Z) (c : temperature) (F : nat) : option weights :=
+Definition store_weights (w : workspace) (N M : Z) (c : temperature) (F : nat) (tokens : list Z)
+    : option weights :=
   let? c := store_number w F (temperature_number w N M c) in
-  let? C := store_cosines w M F 0 in
-  let? S' := store_cosines w M F (1 # 4) in
-  Some {| c_of := c; cos_of := C; sin_of := S' |}.
+  let? cosines := store_cosines w M F tokens 0 in
+  let? sines := store_cosines w M F tokens (1 # 4) in
+  Some {| c_of := c; cos_of := cosines; sin_of := sines |}.
 
 Definition clamp_to_unit (z : Q) : Q := if le_q z 0 then 0 else if le_q z 1 then z else 1.
 
@@ -106,7 +108,7 @@ End Rows.
 Definition measure_matching holds (bits : positive) (N M : Z) (c : temperature) (F : nat)
     : option nat :=
   let w := working_bits bits in
-  let? s := store_weights w N M c F in
+  let? s := store_weights w N M c F (range M) in
   if (1 <=? N)%Z &&& (1 <=? M)%Z &&& holds w N M F s then Some (integer_bits [1; c_of s]) else None.
 
 (** A witness is the token of the failing row, and the input. *)
@@ -115,7 +117,7 @@ Definition refute_matching (row : workspace -> nat -> weights -> runs -> Z -> op
   let w := working_bits bits in
   let (a, r) := witness in
   valid_runs N M r &&& existsb (Z.eqb a) (map fst r) &&&
-  match (let? s := store_weights w N M c F in row w F s r a) with
+  match (let? s := store_weights w N M c F (map fst r) in row w F s r a) with
   | Some false => true
   | _ => false
   end.

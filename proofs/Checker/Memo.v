@@ -1,4 +1,4 @@
-(** A table of a function on the rationals that fills itself on demand: [vm_compute] unfolds each
+(** Tables of a function that fill themselves on demand: [vm_compute] unfolds each
     coinductive value at most once. *)
 From Coq Require Import QArith.
 
@@ -24,11 +24,16 @@ Fixpoint consult {A} (t : trie A) (p : positive) : A :=
       end
   end.
 
-(** Only negative arguments are kept, since exponents are shifted below zero. *)
-Definition memoize {A} (f : Q -> A) : Q -> A :=
-  let table := tabulate (fun d => tabulate (fun n => f (Zneg n # d))) in
-  fun q => match Qnum q with Zneg n => consult (consult table (Qden q)) n | _ => f q end.
-
 Definition cached {A} (f : Z -> A) : Z -> A :=
-  let table := tabulate (fun p => f (Zpos p)) in
-  fun j => match j with Zpos p => consult table p | _ => f j end.
+  let above := tabulate (fun p => f (Zpos p)) in
+  let below := tabulate (fun p => f (Zneg p)) in
+  let zero := delay (fun _ => f Z0) in
+  fun j => match j with
+           | Zpos p => consult above p
+           | Zneg p => consult below p
+           | Z0 => match zero with Delayed value => value end
+           end.
+
+Definition memoize {A} (f : Q -> A) : Q -> A :=
+  let table := tabulate (fun d => cached (fun n => f (n # d))) in
+  fun q => consult table (Qden q) (Qnum q).

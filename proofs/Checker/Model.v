@@ -3,16 +3,17 @@ From Attest Require Export Spec.Task Checker.Expression Checker.ExpSum.
 Open Scope Q_scope.
 
 Definition enclosing_arithmetic (w : workspace) (F : nat) : arithmetic :=
+  let known := new_tables w in
   let stored n := Value (Qred (of_steps F n)) in {|
   rounded_value common read :=
-    let value := compute w common read in
+    let value := compute w known common read in
     fun e => and_then (value e) (fun a =>
       match a with Exact q => stored (steps_q F q) | _ => once_known (steps_of w F a) stored end);
   rounded_mean cells :=
     let mean := quotient_steps w F fst (fun _ => 1) cells in
     fun d => once_known (mean (fun c => nth d (snd c) 0)) stored;
   has_value common read :=
-    let value := compute w common read in
+    let value := compute w known common read in
     fun e q => and_then (value e) (fun a =>
       once_known (compare w a (Exact q)) (fun order =>
       Value match order with Eq => true | _ => false end))

@@ -17,42 +17,11 @@ Lemma all_true {A} (test : A -> bool) l : all test l = true <-> forall a, In a l
 Proof. rewrite <- forallb_forall. now replace (all test l) with (forallb test l) by
   (induction l; simpl; [|rewrite IHl]; reflexivity). Qed.
 
-Lemma try_map_related {A B} (f : A -> option B) l : forall r,
-  try_map f l = Some r -> Forall2 (fun a b => f a = Some b) l r.
-Proof.
-  induction l; simpl; intros r H; [now injection H as <-|].
-  step H as [b|] E. step H as [bs|] E'. injection H as <-. auto.
-Qed.
-
-Lemma try_map_sound {A B C} (f : A -> option B) (g : A -> C) (h : B -> C) l r :
-  try_map f l = Some r -> (forall a b, f a = Some b -> g a = h b) -> map g l = map h r.
-Proof. intros H G. apply try_map_related in H. induction H; simpl; f_equal; auto. Qed.
-
-Lemma try_map_forward {A B} (f : A -> option B) l r a :
-  try_map f l = Some r -> In a l -> exists b, In b r /\ f a = Some b.
-Proof.
-  intros H. apply try_map_related in H. induction H; simpl; [easy|].
-  intros [<-|G]; [eauto|]. destruct (IHForall2 G) as (b & ? & ?). eauto.
-Qed.
-
-Lemma try_map_backward {A B} (f : A -> option B) l r b :
-  try_map f l = Some r -> In b r -> exists a, In a l /\ f a = Some b.
-Proof.
-  intros H. apply try_map_related in H. induction H; simpl; [easy|].
-  intros [<-|G]; [eauto|]. destruct (IHForall2 G) as (a & ? & ?). eauto.
-Qed.
-
 Lemma in_range n a : In a (range n) <-> (1 <= a <= n)%Z.
 Proof.
   unfold range. rewrite in_map_iff. split.
   - intros (k & <- & H%in_seq). lia.
   - exists (Z.to_nat a). rewrite in_seq. lia.
-Qed.
-
-Lemma is_input_b_sound N M x : is_input_b N M x = true -> is_input N M x.
-Proof.
-  intros [L T]%both. split; [lia|]. intros a Ha.
-  rewrite all_true in T. apply T, both in Ha. lia.
 Qed.
 
 Section Sums.
@@ -209,6 +178,16 @@ Proof.
   unfold store, steps. rewrite pow_IZR, <- mult_IZR, Zrnd_IZR by apply valid_rnd_N.
   rewrite mult_IZR, <- pow_IZR. pose proof (two_power_positive F). field. lra.
 Qed.
+
+(** These two, with [store_whole], bear out what the specification's comments say of [store]. *)
+Lemma store_is_flocq_round F x : store F x = round radix2 (FIX_exp (- Z.of_nat F)) ZnearestE x.
+Proof.
+  unfold store, steps, round, scaled_mantissa, cexp, FIX_exp, F2R. cbn [Fnum Fexp].
+  now rewrite Z.opp_involutive, bpow_opp, bpow_powerRZ, <- pow_powerRZ.
+Qed.
+
+Lemma store_negation F x : store F (- x) = - store F x.
+Proof. rewrite !store_is_flocq_round. apply round_NE_opp. Qed.
 
 Lemma store_between F a b x : IZR a <= x <= IZR b -> IZR a <= store F x <= IZR b.
 Proof. rewrite <- (store_whole F a) at 2. rewrite <- (store_whole F b) at 2.

@@ -41,20 +41,26 @@ Proof.
   all: destruct Rcompare; constructor; auto using divide_sound, denotes_whole.
 Qed.
 
+Lemma remembered_sound w f a : remembered w f a = compute_function w f a.
+Proof. unfold remembered. destruct a; now rewrite ?memoize_sound. Qed.
+
 Lemma number_of_sound w read earlier real_earlier e : Forall2 tracks earlier real_earlier ->
-  tracks (number_of w read earlier e) (value_of read real_earlier e).
+  tracks (number_of w (new_tables w) read earlier e) (value_of read real_earlier e).
 Proof.
-  intros Earlier. induction e as [| | |k| | | |]; cbn [number_of value_of].
+  intros Earlier. induction e as [| | |k|f| | |];
+    cbn [number_of value_of new_tables cosines logs roots]; rewrite ?memoize_sound.
   1-3: constructor; auto using denotes_exact, cosine_sound.
   - revert k. induction Earlier; intros [|k]; simpl; auto; constructor.
-  - auto using tracks_and_then, compute_function_sound.
+  - apply tracks_and_then; [easy|]. intros a x X.
+    destruct f; rewrite ?remembered_sound; now apply compute_function_sound.
   - auto using tracks_and_then, compute_operator_sound.
   - apply tracks_and_then; [easy|]. intros a x X.
     apply (tracks_compare _ _ _ _ _ _ _ X (denotes_whole 0)). now destruct Rcompare.
   - constructor.
 Qed.
 
-Lemma compute_sound w common read e : tracks (compute w common read e) (evaluate common read e).
+Lemma compute_sound w common read e :
+  tracks (compute w (new_tables w) common read e) (evaluate common read e).
 Proof.
   apply number_of_sound. generalize (Forall2_nil tracks).
   generalize (@nil (outcome number)) at 1 3. generalize (@nil (outcome R)) at 1 3.

@@ -2,23 +2,22 @@
 From Attest Require Export Soundness.Matching.
 Open Scope R_scope.
 
-Lemma match2_as_share M F c C S s x a :
-  agrees M c C S s -> (forall b, In b x -> (1 <= b <= M)%Z) -> In a x ->
+Lemma match2_as_share F c C S s x a : agrees x c C S s -> In a x ->
   match2_attention c C S x a =
   share (sum (fun b => exp (Q2R (pair_score F s a b))) x) (exp_sum fst snd [(1, 0)%Q]).
 Proof.
-  intros [-> Angles] X A. unfold match2_attention, softmax_mean, slots, share, exp_sum.
+  intros [-> Angles] A. unfold match2_attention, softmax_mean, slots, share, exp_sum.
   rewrite !sum_app, !sum_map. cbn [sum fold_right token_flag dot fst snd].
   rewrite !Q2R_whole, !Rmult_0_r, !Rmult_0_l, !Rmult_1_l, !Rplus_0_r.
   f_equal; [|f_equal]; apply sum_ext; intros b B; rewrite ?Rmult_1_l; f_equal;
-    destruct (Angles a (X a A)) as [-> ->], (Angles b (X b B)) as [-> ->];
+    destruct (Angles a A) as [-> ->], (Angles b B) as [-> ->];
     unfold pair_score; autorewrite with to_real; field; apply Rgt_not_eq, two_power_positive.
 Qed.
 
 Lemma match2_row_sound N M : sound_row match2_attention (has_pair M) N M (fun w => match2_row w M).
 Proof.
   intros w F c C S s x a r verdict W Agrees [_ X] A [Sum Members] H.
-  rewrite (output_is_sound _ _ _ _ _ _ W H), (match2_as_share M F _ _ _ s), Sum by easy.
+  rewrite (output_is_sound _ _ _ _ _ _ W H), (match2_as_share F _ _ _ s), Sum by easy.
   unfold exp_sum at 1. rewrite sum_map. cbn [fst snd].
   erewrite sum_ext by (intros; rewrite Q2R_whole; reflexivity).
   apply answers_decided. rewrite existsb_exists.
@@ -72,7 +71,7 @@ End Extremes.
 
 Lemma match2_holds_sound N M : sound_holds match2_attention (has_pair M) N M match2_holds.
 Proof.
-  intros w F c C S s x a W Agrees [Length X] A H. rewrite (match2_as_share M F _ _ _ s) by easy.
+  intros w F c C S s x a W Agrees [Length X] A H. rewrite (match2_as_share F _ _ _ s) by easy.
   unfold match2_holds in H. rewrite all_true in H. pose proof (X a A) as Ha.
   specialize (H a (proj2 (in_range _ _) Ha)). unfold match2_extremes in H.
   set (score := pair_score F s a) in *. set (others := map score _) in H.

@@ -22,7 +22,7 @@ Proof.
     apply sum_ext. auto.
 Qed.
 
-Lemma match3_as_share N M c C S s x a : agrees M c C S s -> is_input N M x -> In a x ->
+Lemma match3_as_share N M c C S s x a : agrees x c C S s -> is_input N M x -> In a x ->
   match3_attention c C S x a =
   share (sum (fun b => sum (fun d => exp (Q2R (triple_score s a b d))) x) x)
         (exp_sum fst snd [(1, c_of s); (2 * N # 1, 0)]%Q).
@@ -33,8 +33,8 @@ Proof.
     cbn [sum fold_right token_flag dot map combine fst snd]; intros;
     rewrite ?Rmult_1_l, ?Rmult_0_l, ?Rmult_0_r, ?Rmult_1_r, ?Rplus_0_l, ?Rplus_0_r; trivial.
   1: rewrite !Q2R_whole, mult_IZR; unfold tokens; f_equal; lra.
-  all: destruct (Angles a (X a A)) as [-> ->], (Angles b ltac:(auto)) as [-> ->],
-      (Angles d ltac:(auto)) as [-> ->];
+  all: destruct (Angles a A) as [-> ->], (Angles b ltac:(easy)) as [-> ->],
+      (Angles d ltac:(easy)) as [-> ->];
     unfold tokens, triple_score; f_equal; autorewrite with to_real; ring.
 Qed.
 

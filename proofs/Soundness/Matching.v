@@ -1,33 +1,35 @@
 (** What Match2 and Match3 share: their weights, their output, their bit count and witnesses. *)
 From Attest Require Export Soundness.Runs.
-From Attest Require Import Checker.Memo.
 Open Scope R_scope.
 
-Definition agrees (M : Z) (c : R) (C S : Z -> R) (s : weights) : Prop :=
+Definition agrees (tokens : list Z) (c : R) (C S : Z -> R) (s : weights) : Prop :=
   c = Q2R (c_of s) /\
-  forall a, (1 <= a <= M)%Z -> C a = Q2R (cos_of s a) /\ S a = Q2R (sin_of s a).
+  forall a, In a tokens -> C a = Q2R (cos_of s a) /\ S a = Q2R (sin_of s a).
 
-Lemma store_cosines_sound w M F lag table a :
-  store_cosines w M F lag = Some table -> (1 <= a <= M)%Z ->
+Lemma agrees_on_fewer {tokens x c C S s} : agrees tokens c C S s -> incl x tokens -> agrees x c C S s.
+Proof. intros [? ?] ?. split; auto. Qed.
+
+Lemma store_cosines_sound w M F tokens lag table a :
+  store_cosines w M F tokens lag = Some table -> In a tokens ->
   store F (cos (2 * PI * (IZR a / IZR M - Q2R lag))) = Q2R (table a).
 Proof.
   unfold store_cosines. intros H Ha. step H as [|] E. injection H as <-.
-  rewrite all_true in E. specialize (E a (proj2 (in_range _ _) Ha)). cbv beta in E.
-  rewrite consult_tabulate, Z2Pos.id in * by lia. step E as [q|] Stored.
+  rewrite all_true in E. specialize (E a Ha). cbv beta in E.
+  rewrite cached_sound in *. step E as [q|] Stored.
   apply (store_number_sound _ _ _ _ _ (cosine_sound _ _)) in Stored.
   now autorewrite with to_real in Stored.
 Qed.
 
-Lemma store_weights_sound w N M c F s : store_weights w N M c F = Some s ->
-  agrees M (store F (temperature_value N M c)) (stored_cos M F) (stored_sin M F) s.
+Lemma store_weights_sound w N M c F tokens s : store_weights w N M c F tokens = Some s ->
+  agrees tokens (store F (temperature_value N M c)) (stored_cos M F) (stored_sin M F) s.
 Proof.
   unfold store_weights. intros H. step H as [q|] Hc. step H as [C|] HC. step H as [S|] HS.
   injection H as <-. split; cbn [c_of cos_of sin_of].
   - revert Hc. apply store_number_sound. destruct c; [|reflexivity].
     unfold temperature_value. rewrite <- !mult_IZR.
     apply multiply_sound; [|apply logarithm_sound]; apply denotes_whole.
-  - intros a Ha. rewrite <- (store_cosines_sound _ _ _ _ _ _ HC Ha).
-    rewrite <- (store_cosines_sound _ _ _ _ _ _ HS Ha). unfold stored_cos, stored_sin.
+  - intros a Ha. rewrite <- (store_cosines_sound _ _ _ _ _ _ _ HC Ha).
+    rewrite <- (store_cosines_sound _ _ _ _ _ _ _ HS Ha). unfold stored_cos, stored_sin.
     rewrite <- cos_shift, <- (cos_neg (PI / 2 - _)).
     split; do 2 f_equal; unfold Q2R; simpl; lra.
 Qed.
@@ -113,11 +115,11 @@ Section Claims.
           (has_match : list Z -> Z -> Prop) (N M : Z).
 
   Definition sound_holds (holds : workspace -> Z -> Z -> nat -> weights -> bool) : Prop :=
-    forall w F c C S s x a, sound w -> agrees M c C S s -> is_input N M x -> In a x ->
+    forall w F c C S s x a, sound w -> agrees x c C S s -> is_input N M x -> In a x ->
       holds w N M F s = true -> answers (match_output F (attention c C S x a)) (has_match x a).
 
   Definition sound_row (row : workspace -> nat -> weights -> runs -> Z -> option bool) : Prop :=
-    forall w F c C S s x a r verdict, sound w -> agrees M c C S s -> is_input N M x -> In a x ->
+    forall w F c C S s x a r verdict, sound w -> agrees x c C S s -> is_input N M x -> In a x ->
       represents r x -> row w F s r a = Some verdict ->
       verdict = true <-> answers (match_output F (attention c C S x a)) (has_match x a).
 
@@ -129,7 +131,8 @@ Section Claims.
     step H as [s|] Stored. step H as [|] E. apply both in E as [_ E].
     replace bit_count with (integer_bits [1%Q; c_of s]) by congruence. clear H.
     apply store_weights_sound in Stored. split.
-    { intros x a X A. exact (Holds _ _ _ _ _ _ _ _ (working_bits_sound bits) Stored X A E). }
+    { intros x a X A. apply (Holds (working_bits bits) F _ _ _ s); auto using working_bits_sound.
+      apply (agrees_on_fewer Stored). intros b B. now apply in_range, X. }
     intros J. rewrite integer_bits_sound. destruct Stored as [Hc _].
     unfold fits. cbn [stored_at matching]. rewrite Hc. split.
     - intros Fit v Hv. pose proof (Fit 1%Q ltac:(simpl; auto)) as One.
@@ -153,7 +156,8 @@ Section Claims.
     step H as [[|]|] E. step E as [s|] Stored. apply store_weights_sound in Stored.
     apply valid_runs_sound in Valid as (x & X & Rep).
     apply existsb_exists in Member as (? & A%Rep & <-%Z.eqb_eq).
-    discriminate (proj2 (Row _ _ _ _ _ _ _ _ _ _ (working_bits_sound bits) Stored X A Rep E)
+    pose proof (agrees_on_fewer Stored (fun b => proj1 (proj2 Rep b))) as Agrees.
+    discriminate (proj2 (Row _ _ _ _ _ _ _ _ _ _ (working_bits_sound bits) Agrees X A Rep E)
                     (Holds x a X A)).
   Qed.
 End Claims.

@@ -59,11 +59,11 @@ Qed.
 Lemma consult_tabulate {A} p : forall f : positive -> A, consult (tabulate f) p = f p.
 Proof. induction p; intros f; simpl; now rewrite ?IHp. Qed.
 
-Lemma memoize_sound {A} (f : Q -> A) q : memoize f q = f q.
-Proof. destruct q as [[| |n] d]; unfold memoize; simpl; now rewrite ?consult_tabulate. Qed.
-
 Lemma cached_sound {A} (f : Z -> A) j : cached f j = f j.
 Proof. destruct j; unfold cached; now rewrite ?consult_tabulate. Qed.
+
+Lemma memoize_sound {A} (f : Q -> A) q : memoize f q = f q.
+Proof. destruct q. unfold memoize. now rewrite consult_tabulate, cached_sound. Qed.
 
 Lemma exp_monotone x y : x <= y -> exp x <= exp y.
 Proof. apply exp_le. Qed.

@@ -67,9 +67,6 @@ Definition qsa_rip (keys : list (list Q)) (q : nat) (eps : Q) : claim :=
     exists w, is_dual keys y w /\ (forall other, is_dual keys y other -> dot w w <= dot other other) /\
               query = map (Rmult (rip_alpha keys eps)) w).
 
-Definition listed (table : list (list Z * list Q)) (y : list Z) : option (list Q) :=
-  option_map snd (find (fun row => if list_eq_dec Z.eq_dec (fst row) y then true else false) table).
-
 (** The query is alpha times the vector listed for [y], such as a linear program's solution. *)
 Definition qsa_rip_with (keys : list (list Q)) (q : nat) (eps : Q) duals : claim :=
   averaging (key_count keys) q eps (key_at keys) (fun y query =>

@@ -7,6 +7,10 @@ Inductive temperature := default_c | given_c (c : Q).
 Definition temperature_value (N M : Z) (c : temperature) : R :=
   match c with default_c => IZR M * IZR M * ln (6 * IZR N) | given_c c => Q2R c end.
 
+(** [x] is a list of [N] tokens, each from 1 to [M]. *)
+Definition is_input (N M : Z) (x : list Z) : Prop :=
+  Z.of_nat (length x) = N /\ forall a, In a x -> (1 <= a <= M)%Z.
+
 Inductive slot := Token (a : Z) | Blank.
 Definition slots (x : list Z) : list slot := map Token x ++ [Blank].
 Definition token_flag (j : slot) : R := match j with Token _ => 1 | Blank => 0 end.

@@ -22,9 +22,9 @@ Definition softmax_mean {A} (score value : A -> R) (cells : list A) : R :=
 (** 1, ..., n *)
 Definition range (n : Z) : list Z := map Z.of_nat (seq 1 (Z.to_nat n)).
 
-(** [x] is a list of [N] tokens, each from 1 to [M]. *)
-Definition is_input (N M : Z) (x : list Z) : Prop :=
-  Z.of_nat (length x) = N /\ forall a, In a x -> (1 <= a <= M)%Z.
+(** The first entry under this key. *)
+Definition listed {A} (table : list (list Z * A)) (key : list Z) : option A :=
+  option_map snd (find (fun row => if list_eq_dec Z.eq_dec (fst row) key then true else false) table).
 
 Record claim := {
   (** With F fraction bits, the output is right on every input. *)

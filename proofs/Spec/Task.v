@@ -37,9 +37,6 @@ Definition is_symmetric (x : list Z) : bool :=
   let edge i j := has_edge (Z.of_nat (length x)) (item i x 0%Z) j in
   forallb (fun i => forallb (fun j => Bool.eqb (edge i j) (edge j i)) (range i)) (positions_of x).
 
-Definition table_row {B} (rows : list (list Z * B)) (x : list Z) : option B :=
-  option_map snd (find (fun row => if list_eq_dec Z.eq_dec (fst row) x then true else false) rows).
-
 (** Index 0 names the row's position, and index k the k-th of [others]. *)
 Definition read_input (x : list Z) (row : Z) (others : list Z) (v : variable) : Q :=
   inject_Z match v with
@@ -69,7 +66,7 @@ Section Judging.
              | None => done true
              end ;;
       done match task_rule t with
-           | Table rows => if table_row rows x then met else false
+           | Table rows => if listed rows x then met else false
            | _ => met
            end
     else done false.
@@ -85,7 +82,7 @@ Section Judging.
         applies <- meets when (read_input x row (positions_of x)) ;;
         done (if applies then Some output else None)
     | Table rows =>
-        done (numbers match table_row rows x with Some l => item row l None | None => None end)
+        done (numbers match listed rows x with Some l => item row l None | None => None end)
     | Automaton next by_state =>
         let state := fold_left (fun s a => item a (nth s next []) O) (firstn (Z.to_nat row) x) O in
         done (numbers (nth state by_state None))
