@@ -4,7 +4,8 @@ From Attest Require Import Checker.Memo.
 Open Scope Q_scope.
 
 Definition indicator (i j : Z) : Q := if (i =? j)%Z then 1 else 0.
-Definition target (y : list Z) (j : Z) : Q := sum_q (indicator j) y / inject_Z (Z.of_nat (length y)).
+Definition target (y : list Z) (j : Z) : Q :=
+  sum_q (indicator j) y / inject_Z (Z.of_nat (length y)).
 
 Section Subsets.
   Context (w : workspace) (N : Z) (eps : Q).
@@ -67,7 +68,8 @@ End Units.
 
 (** The ceiling of factor * ln x. *)
 Definition ceiling_of_log (w : workspace) (factor : Z) (x : Q) : option Z :=
-  let? n := round_down w (multiply w (Exact (- factor # 1)) (logarithm w (Exact x))) in Some (- n)%Z.
+  let? n := round_down w (multiply w (Exact (- factor # 1)) (logarithm w (Exact x))) in
+    Some (- n)%Z.
 
 Definition cyclic_rule (N : Z) (eps : Q) (w : workspace) : list Z -> option (list Q) :=
   let alpha := ceiling_of_log w 1 (2 * inject_Z N / eps) in

@@ -19,7 +19,8 @@ Section Units.
   Lemma judge_subset_sound F y u order : In y (subsets q (range N)) -> (1 <= N)%Z ->
     snd (judge_subset N eps F (working_bits bits) (stored_keys key F) y u) = Some order ->
     averages N (Q2R eps)
-      (fun j => dot (map (store F) (map Q2R u)) (map (store F) (map Q2R (key j)))) y <-> order <> Gt.
+      (fun j => dot (map (store F) (map Q2R u)) (map (store F) (map Q2R (key j)))) y <->
+        order <> Gt.
   Proof.
     intros Y%subsets_within Positions. apply compare_error_sound; auto using working_bits_sound.
     intros j. unfold stored_keys. now rewrite !cached_sound, Q2R_dot, !store_all.
@@ -63,7 +64,8 @@ Section Units.
     check_correct (measure_averaging N q eps key rule bits) F p = true -> correct_at claimed F p.
   Proof. apply check_correct_sound, measure_averaging_sound. Qed.
 
-  Lemma averaging_wrong y F : refute_averaging N q eps key rule bits F y = true -> wrong_at claimed F.
+  Lemma averaging_wrong y F :
+    refute_averaging N q eps key rule bits F y = true -> wrong_at claimed F.
   Proof.
     unfold refute_averaging. intros H Holds. step H as [|] Positions.
     step H as [Y|] Member. step H as [u|] Query. step H as [[| |]|] Judged.
@@ -74,7 +76,9 @@ Section Units.
   Lemma averaging_least witnesses F p :
     check_least (measure_averaging N q eps key rule bits) (refute_averaging N q eps key rule bits)
       F p witnesses = true -> least_fraction_bits claimed F p.
-  Proof. apply check_least_sound; [apply measure_averaging_sound|intros G y; apply averaging_wrong]. Qed.
+  Proof.
+    apply check_least_sound; [apply measure_averaging_sound|intros G y; apply averaging_wrong].
+  Qed.
 End Units.
 
 Lemma ceiling_of_log_sound w factor x n :
@@ -98,12 +102,14 @@ Lemma scaled_rule_sound keys eps dual w y u : scaled_rule keys eps dual w y = So
 Proof.
   unfold scaled_rule, rip_alpha. intros H. step H as [alpha|] E. step H as [v|] Dual.
   injection H as <-. apply ceiling_of_log_sound in E. autorewrite with to_real in E.
-  exists v. split; [easy|]. rewrite E, !map_map. apply map_ext. intros. now autorewrite with to_real.
+  exists v. split; [easy|]. rewrite E, !map_map. apply map_ext. intros.
+  now autorewrite with to_real.
 Qed.
 
 Lemma least_norm_rule_sound keys eps :
   computes (scaled_rule keys eps (least_norm_dual keys)) (fun y query =>
-    exists w, is_dual keys y w /\ (forall other, is_dual keys y other -> dot w w <= dot other other) /\
+    exists w, is_dual keys y w /\
+      (forall other, is_dual keys y other -> dot w w <= dot other other) /\
               query = map (Rmult (rip_alpha keys eps)) w).
 Proof.
   intros w y u (v & Dual & ->)%scaled_rule_sound query.

@@ -194,7 +194,8 @@ Proof. rewrite <- (store_whole F a) at 2. rewrite <- (store_whole F b) at 2.
   split; now apply store_monotone. Qed.
 
 Lemma most_bits_sound {A} (bits_of : A -> option nat) (passes : A -> Prop) fit cases :
-  (forall a n, In a cases -> bits_of a = Some n -> passes a /\ forall J, (n <= J)%nat <-> fit a J) ->
+  (forall a n, In a cases -> bits_of a = Some n -> passes a /\
+    forall J, (n <= J)%nat <-> fit a J) ->
   forall so_far most, most_bits bits_of cases so_far = Some most ->
   (forall a, In a cases -> passes a) /\
   forall J, (most <= J)%nat <-> (so_far <= J)%nat /\ forall a, In a cases -> fit a J.

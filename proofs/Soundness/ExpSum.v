@@ -34,7 +34,8 @@ Section Sums.
   Proof.
     unfold weigh. generalize (- largest (hd 0 (map score cells)) (map score cells))%Q.
     intros shift. exists (exp (Q2R shift)). split; [apply exp_pos|]. intros factor.
-    unfold exp_sum, weighted_sum. induction cells as [|c cells IH]; cbn [map fold_right sum fst snd].
+    unfold exp_sum, weighted_sum.
+    induction cells as [|c cells IH]; cbn [map fold_right sum fst snd].
     - rewrite Rmult_0_l, <- (Q2R_whole 0). apply encloses_q.
     - destruct is_zero eqn:E.
       + now rewrite (is_zero_sound _ E), Rmult_0_l, Rplus_0_l.

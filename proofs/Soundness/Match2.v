@@ -90,7 +90,8 @@ Proof.
   pose proof (Positive (score a)) as Own. change (weight a) with (exp (Q2R (score a))).
   destruct (Z.eqb_spec ((a + a) mod M) 0) as [Self|Self].
   { split; [intros _|intros []; now exists a]. apply (heavier_still_one w W F _ _ H).
-    unfold exp_sum. simpl. rewrite !Q2R_whole. generalize (Light rest (N - 1)%Z Rest ltac:(lia)). lra. }
+    unfold exp_sum. simpl. rewrite !Q2R_whole. generalize (Light rest (N - 1)%Z Rest ltac:(lia)).
+    lra. }
   apply both in H as [Heaviest Lightest]. split.
   - intros (b & B & Match). pose proof Match as E. apply partner_unique in E; auto.
     apply Members in B as [<-|B]; [easy|].

@@ -6,7 +6,8 @@ Definition agrees (tokens : list Z) (c : R) (C S : Z -> R) (s : weights) : Prop 
   c = Q2R (c_of s) /\
   forall a, In a tokens -> C a = Q2R (cos_of s a) /\ S a = Q2R (sin_of s a).
 
-Lemma agrees_on_fewer {tokens x c C S s} : agrees tokens c C S s -> incl x tokens -> agrees x c C S s.
+Lemma agrees_on_fewer {tokens x c C S s} :
+  agrees tokens c C S s -> incl x tokens -> agrees x c C S s.
 Proof. intros [? ?] ?. split; auto. Qed.
 
 Lemma store_cosines_sound w M F tokens lag table a :
@@ -142,7 +143,8 @@ Section Claims.
         rewrite ?Rabs_Ropp; trivial; apply Small; try lra.
       + apply store_between, COS_bound.
       + apply store_between, SIN_bound.
-      + apply store_between. generalize (Bounds (Q2R (c_of s)) (stored_cos M F) (stored_sin M F) x a). lra.
+      + apply store_between.
+        generalize (Bounds (Q2R (c_of s)) (stored_cos M F) (stored_sin M F) x a). lra.
       + match goal with |- _ <= match_output _ ?z <= _ => generalize (match_output_bounds F z) end.
         lra.
     - intros Fit v [<-|[<-|[]]]; rewrite ?Q2R_whole; apply Fit; simpl; auto 6.

@@ -29,7 +29,8 @@ Proof.
     unfold Req_bool. now rewrite (compare_exact_sound _ _ _ X _ _ E).
 Qed.
 
-Lemma in_tuples {A} (lists : list (list A)) : forall x, In x (tuples lists) <-> Forall2 (@In A) x lists.
+Lemma in_tuples {A} (lists : list (list A)) :
+  forall x, In x (tuples lists) <-> Forall2 (@In A) x lists.
 Proof.
   induction lists as [|l lists IH]; intros x; simpl.
   - split; [intros [<-|[]]; constructor|inversion 1; auto].
@@ -56,7 +57,8 @@ Proof. intros [|]; congruence. Qed.
 
 Lemma measure_model_sound bits m t : measures (computes_task m t) (measure_model bits m t).
 Proof.
-  intros F most H. unfold measure_model in H. pose proof (enclosing_arithmetic_sound bits F) as Agree.
+  intros F most H. unfold measure_model in H.
+  pose proof (enclosing_arithmetic_sound bits F) as Agree.
   set (A := enclosing_arithmetic _ _) in *. clearbody A.
   step H as [[n constants]|] Stored. step H as [|] Promised.
   apply (refines_value _ _ _ (store_model_refines _ _ Agree m)) in Stored.
@@ -68,12 +70,14 @@ Proof.
   apply some_true in Promised as (first & Allowed%in_tuples & First).
   step First as [[[| |] first_stored]|] FirstRun. apply Trial in FirstRun.
   apply most_bits_sound with
-    (passes := fun x => (exists s, real x = Value (Right, s)) \/ exists s, real x = Value (Unpromised, s))
+    (passes := fun x => (exists s, real x = Value (Right, s)) \/
+      exists s, real x = Value (Unpromised, s))
     (fit := fun x J => exists v stored, real x = Value (v, constants ++ stored) /\
                          forall q, In q stored -> Rabs (Q2R q) < 2 ^ J) in H as [Holds Fit].
   - split; [split; [exists first; eauto|intros x X%in_tuples; exact (Holds x X)]|].
     intros J. rewrite Fit, integer_bits_sound. split.
-    + intros [Constants Runs] v (x & result & stored & X%in_tuples & Run & (q & <- & Hq)%in_map_iff).
+    + intros [Constants Runs] v (x & result & stored & X%in_tuples & Run & (q & <- &
+      Hq)%in_map_iff).
       destruct (Runs x X) as (? & own & Run' & Own). fold real in Run. rewrite Run' in Run.
       injection Run as _ <-. apply in_app_or in Hq as [|]; auto.
     + intros Fits. split.

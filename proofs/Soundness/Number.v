@@ -109,7 +109,8 @@ Proof.
   apply (round_near_sound (fun t => Some (x ?= t)%Q) (Qfloor x));
     [|intros t order; rewrite Q2R_compare; congruence].
   generalize (Qfloor_le x), (Qlt_floor x). generalize (Qfloor x). intros k Low High.
-  unfold round_near. rewrite (proj1 (Qgt_alt x (2 * k - 1 # 2))), (proj1 (Qlt_alt x (2 * k + 3 # 2))).
+  unfold round_near.
+  rewrite (proj1 (Qgt_alt x (2 * k - 1 # 2))), (proj1 (Qlt_alt x (2 * k + 3 # 2))).
   - now destruct (x ?= _)%Q.
   - apply (Qlt_trans _ _ _ High). unfold Qlt. cbn [Qnum Qden inject_Z]. lia.
   - refine (Qlt_le_trans _ _ _ _ Low). unfold Qlt. cbn [Qnum Qden inject_Z]. lia.
@@ -187,7 +188,8 @@ Qed.
 Section Functions.
   Context (w : workspace) (a : number) (x : R) (X : denotes a x).
 
-  Lemma compare_exact_sound t order : compare w a (Exact t) = Some order -> Rcompare x (Q2R t) = order.
+  Lemma compare_exact_sound t order :
+    compare w a (Exact t) = Some order -> Rcompare x (Q2R t) = order.
   Proof. now apply compare_sound. Qed.
 
   Lemma logarithm_sound : denotes (logarithm w a) (ln x).
@@ -227,7 +229,8 @@ End Functions.
 Lemma steps_of_sound w F a x n : denotes a x -> steps_of w F a = Some n -> steps F x = n.
 Proof. intros X. now apply round_to_even_sound, in_steps_sound. Qed.
 
-Lemma store_number_sound w F a x q : denotes a x -> store_number w F a = Some q -> store F x = Q2R q.
+Lemma store_number_sound w F a x q :
+  denotes a x -> store_number w F a = Some q -> store F x = Q2R q.
 Proof.
   unfold store_number, store. intros X H. step H as [n|] E. injection H as <-.
   now rewrite (steps_of_sound _ _ _ _ _ X E), Q2R_of_steps.

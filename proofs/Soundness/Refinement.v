@@ -76,7 +76,8 @@ Section Trials.
   Lemma recur_refines l by_token at_blank rows : forall state,
     refines (recur A l by_token at_blank state rows) (recur B l by_token at_blank state rows).
   Proof.
-    destruct Agree. induction rows; cbn [recur]; unfold apply_mlp, store_vector, store_outputs; follow.
+    destruct Agree. induction rows; cbn [recur]; unfold apply_mlp, store_vector, store_outputs;
+      follow.
   Qed.
 
   Lemma run_layer_refines nodes l places rows :

@@ -17,7 +17,8 @@ Proof.
           Rabs (c a) * (z a * z a) * sum (fun j => Rabs (c j)) l +
           Rabs (c a) * sum (fun j => Rabs (c j) * (z j * z j)) l).
   { rewrite <- !sum_scale, <- sum_plus. apply sum_le. intros j _.
-    generalize (Rle_0_sqr (z a - z j)), (Rle_0_sqr (z a + z j)). unfold Rsqr, Rabs. intros Minus Plus.
+    generalize (Rle_0_sqr (z a - z j)), (Rle_0_sqr (z a + z j)). unfold Rsqr, Rabs.
+    intros Minus Plus.
     destruct (Rcase_abs (c a)), (Rcase_abs (c j));
       [assert (0 <= c a * c j)|assert (0 <= - c a * c j)|assert (0 <= c a * - c j)|
        assert (0 <= c a * c j)]; nra. }
@@ -79,7 +80,8 @@ Section Errors.
     rewrite (sum_ext z (fun s => sum (fun j => Q2R (indicator s j) * z j) (range N)) y)
       by (intros; rewrite sum_indicator; auto using range_distinct).
     rewrite sum_swap. unfold softmax_mean. fold (total_weight score).
-    unfold Rminus, Rdiv. rewrite Ropp_mult_distr_r, !(Rmult_comm (sum _ _)), <- !sum_scale, <- sum_plus.
+    unfold Rminus, Rdiv.
+    rewrite Ropp_mult_distr_r, !(Rmult_comm (sum _ _)), <- !sum_scale, <- sum_plus.
     apply sum_ext. intros j _. unfold excess, target.
     rewrite Q2R_quotient, Q2R_sum, Q2R_inject, <- INR_IZR_INZ.
     rewrite (sum_ext _ (fun s => z j * Q2R (indicator j s)) y), sum_scale; [unfold Rdiv; ring|].
@@ -112,7 +114,8 @@ Section Errors.
 
   Lemma mean_compared factor t order :
     exp_sum_sign w (fun j => factor j - t)%Q score (range N) = Some order ->
-    Rcompare (sum (fun j => Q2R (factor j) * (exp (real_score j) / total_weight real_score)) (range N)
+    Rcompare (sum (fun j =>
+      Q2R (factor j) * (exp (real_score j) / total_weight real_score)) (range N)
               - Q2R t) 0 = order.
   Proof.
     intros <-%(exp_sum_sign_sound _ W). pose proof total_weight_positive as Total.

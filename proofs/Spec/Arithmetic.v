@@ -19,7 +19,8 @@ Definition nearest (F : nat) (x : R) : Q := Qred (steps F x # Pos.shiftl_nat 1 F
 Definition real_arithmetic (F : nat) : arithmetic := {|
   rounded_value common read e := and_then (evaluate common read e) (fun x => Value (nearest F x));
   rounded_mean cells d :=
-    Value (nearest F (softmax_mean (fun c => Q2R (fst c)) (fun c => Q2R (nth d (snd c) 0%Q)) cells));
+    let value c := Q2R (nth d (snd c) 0%Q) in
+    Value (nearest F (softmax_mean (fun c => Q2R (fst c)) value cells));
   has_value common read e q :=
     and_then (evaluate common read e) (fun x => Value (Req_bool x (Q2R q)))
 |}.
@@ -32,7 +33,8 @@ Definition storing (number : outcome Q) : run Q := and_then number (fun q => Val
 Definition asking (answer : outcome bool) : run bool := and_then answer done.
 
 Definition bind {A B} (first : run A) (next : A -> run B) : run B :=
-  and_then first (fun '(a, stored) => and_then (next a) (fun '(b, more) => Value (b, stored ++ more))).
+  and_then first (fun '(a, stored) =>
+    and_then (next a) (fun '(b, more) => Value (b, stored ++ more))).
 Notation "x <- first ;; next" := (bind first (fun x => next))
   (at level 61, first at next level, right associativity).
 
@@ -43,10 +45,16 @@ Definition if_present {A B} (f : A -> run B) (a : option A) : run (option B) :=
   match a with Some a => b <- f a ;; done (Some b) | None => done None end.
 
 Fixpoint for_some {A} (test : A -> run bool) (l : list A) : run bool :=
-  match l with [] => done false | a :: l => b <- test a ;; if b then done true else for_some test l end.
+  match l with
+  | [] => done false
+  | a :: l => b <- test a ;; if b then done true else for_some test l
+  end.
 
 Fixpoint for_every {A} (test : A -> run bool) (l : list A) : run bool :=
-  match l with [] => done true | a :: l => b <- test a ;; if b then for_every test l else done false end.
+  match l with
+  | [] => done true
+  | a :: l => b <- test a ;; if b then for_every test l else done false
+  end.
 
 (** Every way to take one member of each list. *)
 Fixpoint tuples {A} (choices : list (list A)) : list (list A) :=
@@ -56,7 +64,8 @@ Fixpoint tuples {A} (choices : list (list A)) : list (list A) :=
   end.
 
 (** Tokens and positions count from 1. *)
-Definition item {A} (index : Z) (l : list A) (default : A) : A := nth (Z.to_nat (index - 1)) l default.
+Definition item {A} (index : Z) (l : list A) (default : A) : A :=
+  nth (Z.to_nat (index - 1)) l default.
 
 (** A list with one entry serves every position. *)
 Definition at_position {A} (position : Z) (l : list (list A)) : list A :=

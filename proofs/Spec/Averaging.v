@@ -18,7 +18,8 @@ Definition norm (dimension : nat) (v : nat -> R) : R :=
 Definition averages (N : Z) (eps : R) (score : Z -> R) (y : list Z) : Prop :=
   forall dimension (z : Z -> nat -> R), (forall j, norm dimension (z j) <= 1) ->
     norm dimension (fun k =>
-      softmax_mean score (fun j => z j k) (range N) - sum (fun j => z j k) y / INR (length y)) <= eps.
+      softmax_mean score (fun j => z j k) (range N) -
+        sum (fun j => z j k) y / INR (length y)) <= eps.
 
 (** The keys, the queries and 1 are stored. The output is not. *)
 Definition averaging (N : Z) (q : nat) (eps : Q) (key : Z -> list Q)
@@ -64,7 +65,8 @@ Definition is_dual (keys : list (list Q)) (y : list Z) (w : list R) : Prop :=
 (** The query is alpha times the shortest vector whose product with each key of [y] is 1. *)
 Definition qsa_rip (keys : list (list Q)) (q : nat) (eps : Q) : claim :=
   averaging (key_count keys) q eps (key_at keys) (fun y query =>
-    exists w, is_dual keys y w /\ (forall other, is_dual keys y other -> dot w w <= dot other other) /\
+    exists w, is_dual keys y w /\
+      (forall other, is_dual keys y other -> dot w w <= dot other other) /\
               query = map (Rmult (rip_alpha keys eps)) w).
 
 (** The query is alpha times the vector listed for [y], such as a linear program's solution. *)

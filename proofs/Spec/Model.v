@@ -30,7 +30,8 @@ Arguments Network {K}. Arguments embedding {K}. Arguments blank {K}. Arguments l
 Inductive readout := ByValue | ByArgmax.
 
 (** [Shared k] in a constant of the network is the k-th of [shared_constants]. *)
-Record model := Model { shared_constants : list expr; exact : network expr; model_readout : readout }.
+Record model := Model {
+  shared_constants : list expr; exact : network expr; model_readout : readout }.
 
 Definition alphabet (m : model) : Z := Z.of_nat (length (hd [] (embedding (exact m)))).
 
@@ -128,8 +129,10 @@ Definition read_cell (nodes : Z) (score : Q) (members : list place) (v : variabl
   end.
 
 (** The places that may fill each key of a head, each with its key and its value. *)
-Definition candidates (h : head Q) (places : list place) : list (list (place * (list Q * list Q))) :=
-  map (fun '(key, value) => map (fun p => (p, (image (stream p) key, image (stream p) value))) places)
+Definition candidates (h : head Q) (places : list place)
+  : list (list (place * (list Q * list Q))) :=
+  map (fun '(key, value) =>
+    map (fun p => (p, (image (stream p) key, image (stream p) value))) places)
     (combine (key_maps h) (value_maps h)).
 
 Section Forward.
@@ -149,7 +152,8 @@ Section Forward.
                        + bias_by_age h row (hd row keys)) in
     match kappa h with
     | None => done (score, value)
-    | Some p => out <- store_outputs p (read_cell nodes score (row :: keys)) ;; done (hd 0 out, value)
+    | Some p =>
+        out <- store_outputs p (read_cell nodes score (row :: keys)) ;; done (hd 0 out, value)
     end.
 
   Definition attend (h : head Q) candidates (row : place) : run (list Q) :=
@@ -161,7 +165,8 @@ Section Forward.
   Definition apply_mlp (l : layer Q) (row : place) (mixed : list Q) : run place :=
     out <- match mlp l with
            | None => done mixed
-           | Some p => store_outputs p (fun v => match v with Coordinate d => nth d mixed 0 | _ => 0 end)
+           | Some p =>
+             store_outputs p (fun v => match v with Coordinate d => nth d mixed 0 | _ => 0 end)
            end ;;
     done (Place (token row) (position row) out).
 
@@ -183,7 +188,8 @@ Section Forward.
         let heads := map (fun h => (h, candidates h places)) heads in
         each (fun row =>
             means <- each (fun h => attend (fst h) (snd h) row) heads ;;
-            mixed <- store_vector (fold_left plus_vector means (if residual then stream row else [])) ;;
+            mixed <-
+              store_vector (fold_left plus_vector means (if residual then stream row else [])) ;;
             apply_mlp l row mixed)
           rows
     | Recurrence by_token initial at_blank => recur l by_token at_blank initial rows

@@ -24,7 +24,8 @@ Definition range (n : Z) : list Z := map Z.of_nat (seq 1 (Z.to_nat n)).
 
 (** The first entry under this key. *)
 Definition listed {A} (table : list (list Z * A)) (key : list Z) : option A :=
-  option_map snd (find (fun row => if list_eq_dec Z.eq_dec (fst row) key then true else false) table).
+  let is_key row := if list_eq_dec Z.eq_dec (fst row) key then true else false in
+  option_map snd (find is_key table).
 
 Record claim := {
   (** With F fraction bits, the output is right on every input. *)

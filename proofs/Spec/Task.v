@@ -27,7 +27,8 @@ Definition among (l : list Z) (a : Z) : bool :=
 Definition choices (m : model) (t : task) : list (list Z) :=
   map (fun i => match allowed (task_promise t) with
                 | [] => range (alphabet m)
-                | lists => filter (fun a => existsb (Z.eqb a) (at_position i lists)) (range (alphabet m))
+                | lists =>
+                  filter (fun a => existsb (Z.eqb a) (at_position i lists)) (range (alphabet m))
                 end)
     (range (input_length t)).
 
