@@ -15,11 +15,13 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(cmake/dependencies.cmake)
+include(cmake/embed_proofs.cmake)
 include(cmake/target_settings.cmake)
 
 attest_sources(library_sources src/numeric src/model src/check src/check/kernel src/precision
                src/constructions src/io)
-add_library(attest STATIC ${library_sources})
+attest_embed_proofs("${PROJECT_BINARY_DIR}/coq_library_files.cpp")
+add_library(attest STATIC ${library_sources} "${PROJECT_BINARY_DIR}/coq_library_files.cpp")
 add_library(attest::attest ALIAS attest)
 attest_configure(attest)
 target_include_directories(attest PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

@@ -32,6 +32,8 @@ need_build_packages() {
     libcli11-dev libfmt-dev nlohmann-json3-dev libtbb-dev "$@"
 }
 
+need_coq_packages() { need_packages coq libcoq-interval libcoq-flocq; }
+
 need_benchmark_packages() {
   need_build_packages libbenchmark-dev libflint-dev
   [[ -e /usr/include/flint/arb.h ]] || need_packages libflint-arb-dev # FLINT 3 includes Arb

@@ -122,17 +122,33 @@ Reply precision_command(const Request& request, const Options& options) {
           exit_code(result.verdict)};
 }
 
+Reply prove_command(const Request& request, const Options& options) {
+  const CoqLimits limits = request.coq_limits();
+  const std::optional<long> fraction_bits =
+      request.fraction_bits ? std::optional(request.one_format().fraction_bits()) : std::nullopt;
+  const Construction construction = build(request.name, request.parameters(), options);
+  const ProofResult result =
+      prove(construction, fraction_bits, *request.proof_folder, options, limits);
+  return {(request.json ? proof_json : proof_text)(construction, result),
+          exit_code(result.verdict)};
+}
+
 Reply table_command(const Request& request, const Options& options) {
   const TableStyle style = table_style_named(request.json ? "json" : request.style);
   Sweep sweep{
       request.name.empty() ? headline_rows() : sweep_rows(request.name, request.parameters()),
       request.formats(), request.tune, request.widths, request.most_bits()};
   const bool draws = request.plot || request.grid;
-  if (sweep.widths && (sweep.rows[0].name != "qsa-rip" || draws || !sweep.formats.empty())) {
-    throw InputError("--widths is a table of its own for qsa-rip; give it no plot and no format");
+  if (sweep.widths && (sweep.rows[0].name != "qsa-rip" || draws || request.proof_folder ||
+                       !sweep.formats.empty())) {
+    throw InputError(
+        "--widths is a table of its own for qsa-rip; give it no plot, proof or format");
   }
   if (draws) require_plottable(sweep);
+  const CoqLimits limits = request.coq_limits();
+  const std::optional<CoqFolder> folder(request.proof_folder);
   run_sweep(sweep, options);
+  if (folder) prove_sweep(sweep, *folder, options, limits);
   Reply reply{(sweep.widths ? write_width_table : write_table)(sweep, style),
               sweep.is_undecided() ? kUndecided : kDone};
   if (request.plot) reply.figures.emplace_back(*request.plot, precision_figure(sweep));

@@ -20,6 +20,7 @@ Reply list_command(const Request& request, const Options& options);
 Reply check_command(const Request& request, const Options& options);
 Reply eval_command(const Request& request, const Options& options);
 Reply precision_command(const Request& request, const Options& options);
+Reply prove_command(const Request& request, const Options& options);
 Reply table_command(const Request& request, const Options& options);
 
 }  // namespace attest

@@ -55,6 +55,13 @@ class CommandLine {
 
     add_value(eval, "--plot", request_.plot, "FILE", "Draw the attention weights, as .svg or .pdf");
 
+    CLI::App& prove = add("prove", prove_command, "Have Coq prove a verdict, or the least F",
+                          "match2 N=5 M=7 --out proof");
+    add_construction(prove)->required();
+    add_value(prove, "--frac", request_.fraction_bits, "F", "Prove the verdict at this F");
+    add_coq_flags(prove, "--out")->required();
+    add_method_flags(prove);
+
     CLI::App& table = add("table", table_command,
                           "Tabulate precision over ranges; with no name, the headline table",
                           "match2 N=2..8 M=3,5,7..16 --as latex");
@@ -64,6 +71,7 @@ class CommandLine {
     add_search_flags(table);
     add_value(table, "--plot", request_.plot, "FILE", "Draw p against M or N, as .svg or .pdf");
     add_value(table, "--grid", request_.grid, "FILE", "Draw which F pass, as .svg or .pdf");
+    add_coq_flags(table, "--prove");
     table.add_flag("--widths", request_.widths, "For qsa-rip, the key widths that first work");
     table.add_option("--as", request_.style, "text, md, csv, latex or json")->type_name("STYLE");
   }
@@ -105,10 +113,12 @@ class CommandLine {
     return added;
   }
 
-  static void add_value(CLI::App& app, const std::string& flag, std::optional<std::string>& value,
-                        const std::string& type, const std::string& help) {
-    app.add_option_function<std::string>(
-           flag, [&value](const std::string& text) { value = text; }, help)
+  static CLI::Option* add_value(CLI::App& app, const std::string& flag,
+                                std::optional<std::string>& value, const std::string& type,
+                                const std::string& help) {
+    return app
+        .add_option_function<std::string>(
+            flag, [&value](const std::string& text) { value = text; }, help)
         ->type_name(type);
   }
 
@@ -148,6 +158,15 @@ class CommandLine {
     add_limit_flags(app);
     add_value(app, "--max-states", request_.max_states, "STATES",
               fmt::format("Stop closure here; {} by default", Options().max_states));
+  }
+
+  CLI::Option* add_coq_flags(CLI::App& app, const std::string& folder_flag) {
+    add_value(app, "--coq-timeout", request_.coq_timeout, "SECONDS",
+              fmt::format("For each run of Coq; {} by default", CoqLimits().time.count()));
+    add_value(app, "--coq-memory", request_.coq_memory, "GIB",
+              fmt::format("For each run of Coq; {} by default", CoqLimits().memory_gibibytes));
+    return add_value(app, folder_flag, request_.proof_folder, "DIR",
+                     "Write the proofs that Coq accepts here");
   }
 
   void add_search_flags(CLI::App& app) {

@@ -59,6 +59,17 @@ Options Request::options() const {
   return options;
 }
 
+CoqLimits Request::coq_limits() const {
+  constexpr std::size_t kMostSecondsOrGibibytes = 10'000'000;
+  CoqLimits limits;
+  if (coq_timeout)
+    limits.time =
+        std::chrono::seconds(read_whole("--coq-timeout", *coq_timeout, 1, kMostSecondsOrGibibytes));
+  if (coq_memory)
+    limits.memory_gibibytes = read_whole("--coq-memory", *coq_memory, 1, kMostSecondsOrGibibytes);
+  return limits;
+}
+
 std::vector<Format> Request::formats() const {
   std::vector<Format> listed;
   if (fraction_bits) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "attest/constructions/construction.hpp"
+#include "attest/io/prove.hpp"
 
 namespace attest {
 
@@ -29,11 +29,15 @@ struct Request {
   std::optional<std::string> working_bits;
   std::optional<std::string> plot;
   std::optional<std::string> grid;
+  std::optional<std::string> proof_folder;
+  std::optional<std::string> coq_timeout;
+  std::optional<std::string> coq_memory;
   std::string input;
   std::string data;
 
   [[nodiscard]] NamedValues parameters() const;
   [[nodiscard]] Options options() const;
+  [[nodiscard]] CoqLimits coq_limits() const;
   /// Every format that --frac and --format list.
   [[nodiscard]] std::vector<Format> formats() const;
   /// The one format that was asked for, or else `exact`.

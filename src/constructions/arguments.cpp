@@ -123,6 +123,10 @@ const std::string& Arguments::text(std::string_view name) const {
 
 Rational Arguments::number(std::string_view name) const { return parse_rational(text(name)); }
 
+std::string Arguments::coq_number(std::string_view name) const {
+  return fmt::format("({} # {})", numerator(number(name)).str(), denominator(number(name)).str());
+}
+
 std::size_t Arguments::whole(std::string_view name) const { return std::stoull(text(name)); }
 
 std::size_t Arguments::whole_or(std::string_view name, std::size_t otherwise) const {

@@ -18,7 +18,9 @@ Built build_match2(const Arguments& arguments) {
       .query = {diagonal({c, c, c})}, .keys = {{diagonal({1, -1, -1})}}, .values = {pick(3, {2})}};
   const Layer layer{Attention{{head}}, {match_threshold(coordinate(0))}};
   return {Claim{{std::move(embedding), {layer}},
-                {arguments.length(), Exists{1, {tokens_sum_to_zero(1, modulus)}}}}};
+                {arguments.length(), Exists{1, {tokens_sum_to_zero(1, modulus)}}}},
+          {},
+          match_in_coq(arguments, 2)};
 }
 
 }  // namespace

@@ -24,7 +24,9 @@ Built build_match3(const Arguments& arguments) {
                   .values = {pick(kWidth, {kIsToken}), pick(kWidth, {kIsToken})}};
   const Layer layer{Attention{{head}}, {match_threshold(coordinate(0))}};
   return {Claim{{std::move(embedding), {layer}},
-                {arguments.length(), Exists{2, {tokens_sum_to_zero(2, modulus)}}}}};
+                {arguments.length(), Exists{2, {tokens_sum_to_zero(2, modulus)}}}},
+          {},
+          match_in_coq(arguments, 3)};
 }
 
 }  // namespace

@@ -30,6 +30,13 @@ Expr match_temperature(const Arguments& arguments) {
   return temperature_or(arguments, modulus * modulus * ln(6 * arguments.number("N")));
 }
 
+CoqName match_in_coq(const Arguments& arguments, int order) {
+  return {fmt::format("Match{}", order), fmt::format("match{}", order),
+          fmt::format(
+              "match{} {} {} {}", order, arguments.text("N"), arguments.text("M"),
+              arguments.has("c") ? "(given_c " + arguments.coq_number("c") + ")" : "default_c")};
+}
+
 Expr match_threshold(const Expr& attention) { return clamp(6 * attention - 1, 0, 1); }
 
 Expr tokens_sum_to_zero(std::size_t arity, std::size_t modulus) {

@@ -14,6 +14,9 @@ Expr temperature_or(const Arguments& arguments, const Expr& otherwise);
 /// The given c, or else M²·ln(6N).
 Expr match_temperature(const Arguments& arguments);
 
+/// Match2 or Match3, as the Coq specification has it.
+CoqName match_in_coq(const Arguments& arguments, int order);
+
 /// cos and sin of 2π·step/steps.
 struct Angle {
   Angle(const Integer& step, std::size_t steps)

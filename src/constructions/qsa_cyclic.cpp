@@ -33,7 +33,11 @@ Built build_qsa_cyclic(const Arguments& arguments) {
     std::vector<Rational>& powers = unit.keys.emplace_back(1, 1);
     while (powers.size() <= 2 * unit.subset_size) powers.push_back(powers.back() * position);
   }
-  return {std::move(unit), {{"alpha", alpha.str()}}};
+  return {std::move(unit),
+          {{"alpha", alpha.str()}},
+          CoqName{"Averaging", "qsa_cyclic",
+                  fmt::format("qsa_cyclic {} {} {}", length, arguments.text("q"),
+                              arguments.coq_number("eps"))}};
 }
 
 }  // namespace

@@ -26,8 +26,11 @@ Built build_qsa_rip(const Arguments& arguments) {
     for (Rational& entry : scaled) entry *= alpha;
     return scaled;
   };
+  const CoqName in_coq{"Averaging", "qsa_rip",
+                       fmt::format("qsa_rip KEYS {} {}", size, arguments.coq_number("eps"))};
   return {AveragingUnit{chosen.keys.rows(), size, query, tolerance},
-          {{"alpha", alpha.str()}, {"leak", chosen.leak.str()}}};
+          {{"alpha", alpha.str()}, {"leak", chosen.leak.str()}},
+          by_lp ? std::nullopt : std::optional(in_coq)};
 }
 
 }  // namespace

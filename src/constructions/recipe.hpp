@@ -45,6 +45,8 @@ class Arguments {
 
   [[nodiscard]] bool has(std::string_view name) const;
   [[nodiscard]] const std::string& text(std::string_view name) const;
+  /// As a Coq term of type Q.
+  [[nodiscard]] std::string coq_number(std::string_view name) const;
   [[nodiscard]] Rational number(std::string_view name) const;
   [[nodiscard]] std::size_t whole(std::string_view name) const;
   [[nodiscard]] std::size_t whole_or(std::string_view name, std::size_t otherwise) const;
@@ -63,6 +65,7 @@ class Arguments {
 struct Built {
   Subject subject;
   NamedValues facts = {};
+  std::optional<CoqName> in_coq = {};
 };
 
 /// How an input is typed. Letters may be run together as one word.

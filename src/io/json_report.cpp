@@ -141,7 +141,7 @@ Json precision_fields(const Construction& construction, const PrecisionResult& r
   return json;
 }
 
-Json row_json(const SweepRow& row, bool tuned) {
+Json row_json(const SweepRow& row, const Sweep& sweep) {
   if (!row.construction) {
     return {{"verdict", row.is_invalid ? "invalid" : "undecided"},
             {row.is_invalid ? "error" : "limit", row.problem},
@@ -150,7 +150,13 @@ Json row_json(const SweepRow& row, bool tuned) {
   }
   Json json = precision_fields(*row.construction, row.precision);
   json.erase("failing");
-  if (tuned) json["tuned"] = tuned_threshold_json(row.tuned);
+  if (sweep.tune) json["tuned"] = tuned_threshold_json(row.tuned);
+  for (const std::string figure : {"least", "stable", "tuned"}) {
+    if (!sweep.proved_in_coq || !json.contains(figure) || json[figure].is_null()) continue;
+    json[figure]["machine_checked"] = figure == "least" && !row.coq.file.empty();
+  }
+  if (!row.coq.file.empty()) json["proof"] = row.coq.file.string();
+  if (!row.coq.problem.empty()) json["proof_limit"] = row.coq.problem;
   if (!row.tuned.limit.empty()) json["tuned_limit"] = row.tuned.limit;
   for (const CheckResult& checked : row.checks) {
     json["checks"].push_back(check_fields(*row.construction, checked));
@@ -245,8 +251,17 @@ std::string evaluation_json(const Format& format, const AveragingEvaluation& res
 
 std::string sweep_json(const Sweep& sweep) {
   Json rows = Json::array();
-  for (const SweepRow& row : sweep.rows) rows.push_back(row_json(row, sweep.tune));
+  for (const SweepRow& row : sweep.rows) rows.push_back(row_json(row, sweep));
   return dumped({{"rows", rows}, {"note", kMinimaNote}});
+}
+
+std::string proof_json(const Construction& construction, const ProofResult& result) {
+  Json json{{"verdict", name_of(result.verdict)}};
+  if (!result.theorem.empty()) json["theorem"] = result.theorem;
+  if (!result.file.empty()) json["proof"] = result.file.string();
+  if (!result.limit.empty()) json["limit"] = result.limit;
+  json.update(construction_json(construction));
+  return dumped(json);
 }
 
 std::string key_widths_json(const Sweep& sweep) {

@@ -15,6 +15,7 @@ std::string tuned_json(const Construction& construction, const TunedResult& resu
 std::string precision_json(const Construction& construction, const PrecisionResult& result);
 std::string evaluation_json(const Format& format, const Evaluation& result);
 std::string evaluation_json(const Format& format, const AveragingEvaluation& result);
+std::string proof_json(const Construction& construction, const ProofResult& result);
 std::string sweep_json(const Sweep& sweep);
 std::string key_widths_json(const Sweep& sweep);
 /// For a job that reached a limit before it had anything to report.

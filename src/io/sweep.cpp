@@ -117,4 +117,22 @@ void run_sweep(Sweep& sweep, const Options& options) {
   }
 }
 
+void prove_sweep(Sweep& sweep, const CoqFolder& folder, const Options& options,
+                 const CoqLimits& limits) {
+  std::vector<CoqGoal> goals;
+  std::vector<SweepRow*> owners;
+  for (SweepRow& row : sweep.rows) {
+    if (!row.precision.least) continue;
+    try {
+      goals.push_back(search_goal(*row.construction, row.precision.by_fraction_bits));
+      owners.push_back(&row);
+    } catch (const LimitError& limit) {
+      row.coq.problem = limit.what();
+    }
+  }
+  const std::vector<CoqVerdict> verdicts = folder.check(goals, options, limits);
+  for (std::size_t k = 0; k < verdicts.size(); ++k) owners[k]->coq = verdicts[k];
+  sweep.proved_in_coq = true;
+}
+
 }  // namespace attest

@@ -7,6 +7,7 @@
 
 #include "attest/constructions/construction.hpp"
 #include "constructions/key_widths.hpp"
+#include "io/coq_folder.hpp"
 
 namespace attest {
 
@@ -21,6 +22,8 @@ struct SweepRow {
   PrecisionResult precision = {};
   TunedResult tuned = {};
   KeyWidths widths = {};
+  /// About the least F and its p.
+  CoqVerdict coq = {};
   /// One for each of the sweep's formats.
   std::vector<CheckResult> checks = {};
 };
@@ -33,6 +36,8 @@ struct Sweep {
   /// Asks for the widths at which sign keys work, in place of any precision.
   bool widths = false;
   std::optional<long> max_bits = {};
+  /// Whether prove_sweep() has run.
+  bool proved_in_coq = false;
 
   [[nodiscard]] bool is_undecided() const;
 };
@@ -45,5 +50,9 @@ std::vector<SweepRow> headline_rows();
 /// Fills in every row, going on past any that fails or reaches a limit. Throws InputError if no
 /// row is valid.
 void run_sweep(Sweep& sweep, const Options& options);
+
+/// Asks Coq to prove each row's least F.
+void prove_sweep(Sweep& sweep, const CoqFolder& folder, const Options& options,
+                 const CoqLimits& limits);
 
 }  // namespace attest

@@ -1,14 +1,19 @@
 #include "io/system.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <spawn.h>
+#include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <memory>
+#include <thread>
 
 #include "attest/numeric/errors.hpp"
 #include "numeric/spelling.hpp"
@@ -65,6 +70,30 @@ void replace_file(const std::filesystem::path& path, const std::string& bytes) {
   fail_to_write(path, cause);
 }
 
+void make_folder(const std::filesystem::path& path) {
+  std::error_code failed;
+  std::filesystem::create_directories(path, failed);
+  if (failed) fail_to_write(path, failed.value());
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string pattern = std::filesystem::temp_directory_path() / "attest-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) fail_to_write(pattern, errno);
+  path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+FolderLock::FolderLock(const std::filesystem::path& folder)
+    : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+  flock(descriptor_, LOCK_EX);  // a file system without locks only risks work done twice
+}
+
+FolderLock::~FolderLock() { close(descriptor_); }
+
 void require_program(const std::string& program, const std::string& package) {
   const char* search_path = std::getenv("PATH");
   for (const std::string& folder : split_trimmed(search_path != nullptr ? search_path : "", ":")) {
@@ -74,7 +103,8 @@ void require_program(const std::string& program, const std::string& package) {
                                program, package));
 }
 
-ProgramOutput run_other_program(const std::vector<std::string>& words, const std::string& input) {
+ProgramOutput run_other_program(const std::vector<std::string>& words, const std::string& input,
+                                const ProgramLimits& limits) {
   const std::array streams{scratch_file(input), scratch_file(""), scratch_file("")};
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -92,10 +122,18 @@ ProgramOutput run_other_program(const std::vector<std::string>& words, const std
       posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (cause != 0) return {false, "", std::generic_category().message(cause)};
-  int status = -1;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  if (limits.memory_bytes) {
+    const rlimit memory{*limits.memory_bytes, *limits.memory_bytes};
+    prlimit(child, RLIMIT_AS, &memory, nullptr);
   }
-  return {status == 0, read_back(streams[1].get()), read_back(streams[2].get())};
+  int status = -1;
+  bool timed_out = false;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    timed_out = limits.deadline && std::chrono::steady_clock::now() > *limits.deadline;
+    if (timed_out) kill(child, SIGKILL);
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return {status == 0, read_back(streams[1].get()), read_back(streams[2].get()), timed_out};
 }
 
 }  // namespace attest

@@ -88,13 +88,19 @@ std::vector<Column> result_columns(const Sweep& sweep) {
          }});
   }
   columns.push_back({"status", status_cell});
+  if (sweep.proved_in_coq) {
+    columns.push_back({"least checked by", [](const SweepRow& row) {
+                         if (!row.precision.least) return "";
+                         return row.coq.file.empty() ? "attest alone" : "Coq";
+                       }});
+  }
   return columns;
 }
 
 void add_problems(const Sweep& sweep, std::vector<std::string>& notes) {
   for (const SweepRow& row : sweep.rows) {
     std::vector<std::string> problems{row.problem, row.precision.limit, row.tuned.limit,
-                                      row.widths.limit};
+                                      row.widths.limit, row.coq.problem};
     for (const CheckResult& checked : row.checks) problems.push_back(checked.limit);
     if (row.precision.only_rounding_passes) {
       problems.push_back(fmt::format("only by rounding: {}", kRoundingWarning));
@@ -119,6 +125,10 @@ std::vector<std::string> notes_of(const Sweep& sweep) {
     if (format.kind() != Format::Kind::floating) continue;
     notes.push_back(fmt::format("{}: {}.", format.name(), describe_format(format, 0)));
   }
+  if (sweep.proved_in_coq)
+    notes.emplace_back(
+        "Coq has checked the least p and F where marked. Every other figure is checked by attest "
+        "alone.");
   add_problems(sweep, notes);
   return notes;
 }

@@ -135,6 +135,13 @@ std::string check_text(const Construction& construction, const CheckResult& resu
   return text + model_lines(construction);
 }
 
+std::string proof_text(const Construction& construction, const ProofResult& result) {
+  const std::string text = headline(result.verdict, construction) + "\n";
+  if (result.file.empty()) return text + "not proved: " + result.limit + "\n";
+  return fmt::format("{}{}\naccepted by Coq, in results/{}\n", text, result.theorem,
+                     result.file.filename().string());
+}
+
 std::string tuned_text(const Construction& construction, const TunedResult& result) {
   return fmt::format("{}\n{}\n{}{}\n", headline(result.verdict, construction),
                      result.least ? fmt::format("tuned: {}, with c={}",

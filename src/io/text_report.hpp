@@ -4,6 +4,7 @@
 #include <string>
 
 #include "attest/constructions/construction.hpp"
+#include "attest/io/prove.hpp"
 #include "constructions/isometry.hpp"
 
 namespace attest {
@@ -29,6 +30,7 @@ std::string list_text();
 std::string check_text(const Construction& construction, const CheckResult& result,
                        const std::optional<Isometry>& isometry);
 std::string tuned_text(const Construction& construction, const TunedResult& result);
+std::string proof_text(const Construction& construction, const ProofResult& result);
 std::string precision_text(const Construction& construction, const PrecisionResult& result);
 std::string evaluation_text(const Construction& construction, const Format& format,
                             const Runs& input, const Evaluation& result);

@@ -159,4 +159,21 @@ std::vector<Wanted> Oracle::wanted(const Runs& input) {
   return wanted;
 }
 
+Table tabulate(const Claim& claim) {
+  constexpr double kMostTableRows = 1e6;
+  const std::size_t alphabet = claim.model.embedding.alphabet();
+  if (std::pow(alphabet, claim.task.length.value()) > kMostTableRows) {
+    throw LimitError("the task would be a table of over a million inputs; write it as a formula");
+  }
+  Oracle oracle(claim);
+  Table table;
+  std::vector<std::size_t> digits(*claim.task.length);
+  do {
+    Input input = digits;
+    for (Token& token : input) ++token;
+    if (oracle.promises(as_runs(input))) table.rows[input] = oracle.wanted(as_runs(input));
+  } while (next_tuple(digits, alphabet));
+  return table;
+}
+
 }  // namespace attest

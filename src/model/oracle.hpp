@@ -41,4 +41,7 @@ class Oracle {
   std::optional<ExactMachine> promise_;
 };
 
+/// The task on every promised input. Throws LimitError if there may be over a million inputs.
+Table tabulate(const Claim& claim);
+
 }  // namespace attest

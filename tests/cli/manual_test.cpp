@@ -27,13 +27,7 @@ std::vector<Transcript> transcripts_in(const std::string& page) {
   return found;
 }
 
-}  // namespace
-
-TEST_CASE("the manual's commands print what it shows") {
-  std::vector<std::string> pages{source_path("README.md")};
-  for (const auto& entry : std::filesystem::directory_iterator(source_path("docs"))) {
-    if (entry.path().extension() == ".md") pages.push_back(entry.path());
-  }
+std::size_t run_transcripts(const std::vector<std::string>& pages) {
   const Scratch scratch;
   std::filesystem::current_path(scratch.path(""));
   std::size_t commands = 0;
@@ -53,7 +47,22 @@ TEST_CASE("the manual's commands print what it shows") {
     }
   }
   std::filesystem::current_path(source_path(""));
-  CHECK(commands > 10);
+  return commands;
+}
+
+}  // namespace
+
+TEST_CASE("the manual's commands print what it shows") {
+  std::vector<std::string> pages{source_path("README.md")};
+  for (const auto& entry : std::filesystem::directory_iterator(source_path("docs"))) {
+    if (entry.path().extension() == ".md" && entry.path().stem() != "proofs")
+      pages.push_back(entry.path());
+  }
+  CHECK(run_transcripts(pages) > 10);
+}
+
+TEST_CASE("Coq: the manual's proofs go as it shows") {
+  CHECK(run_transcripts({source_path("docs/proofs.md")}) > 2);
 }
 
 }  // namespace attest::test

@@ -1,22 +1,10 @@
 #include "support/files.hpp"
 
-#include <cstdlib>
 #include <fstream>
 
 #include "numeric/matrix_file.hpp"
 
 namespace attest::test {
-
-Scratch::Scratch() {
-  std::string pattern = std::filesystem::temp_directory_path() / "attest-test-XXXXXX";
-  REQUIRE(mkdtemp(pattern.data()) != nullptr);
-  folder_ = pattern;
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
-}
 
 std::string Scratch::write(const std::string& name, const std::string& bytes) const {
   std::ofstream(path(name), std::ios::binary) << bytes;

@@ -4,26 +4,19 @@
 #include <string>
 #include <vector>
 
+#include "io/system.hpp"
 #include "support/test.hpp"
 
 namespace attest::test {
 
-/// A folder that is removed with its contents.
 class Scratch {
  public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch(Scratch&&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  Scratch& operator=(Scratch&&) = delete;
-  ~Scratch();
-
-  [[nodiscard]] std::string path(const std::string& name) const { return folder_ / name; }
+  [[nodiscard]] std::string path(const std::string& name) const { return folder_.path() / name; }
   /// Returns the file's path.
   [[nodiscard]] std::string write(const std::string& name, const std::string& bytes) const;
 
  private:
-  std::filesystem::path folder_;
+  TemporaryFolder folder_;
 };
 
 std::string contents_of(const std::string& path);

@@ -12,6 +12,15 @@ namespace attest {
 /// Names and values as a user types them, such as {"N", "5"} and {"eps", "1/10"}.
 using NamedValues = std::vector<std::pair<std::string, std::string>>;
 
+/// A claim that the Coq specification defines by name. It is what a theorem is then about.
+struct CoqName {
+  /// The module of Soundness, and the start of its lemmas' names.
+  std::string module;
+  std::string lemma;
+  /// KEYS in it stands for an averaging unit's keys.
+  std::string term;
+};
+
 /// Something to check, with what a report says about it.
 struct Construction {
   std::string name;
@@ -22,6 +31,8 @@ struct Construction {
   NamedValues facts = {};
   /// The size that its source promises, to print beside the measured one.
   std::string promised_shape = {};
+  /// Clear it if you change the subject. Without it, a theorem spells the subject out.
+  std::optional<CoqName> in_coq = {};
 };
 
 std::vector<std::string> construction_names();

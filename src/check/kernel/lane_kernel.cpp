@@ -104,7 +104,8 @@ void LaneKernel::fill_terms() {
   if (std::ranges::count(shifts, kInfinity) > 0) std::ranges::fill(shifts, 0);
   for (std::size_t block = 0; block < blocks_.size(); ++block) {
     blocks_[block].terms.fill([&](std::size_t row, std::size_t cell, const auto& digits) {
-      Terms terms;
+      std::array<double, kLanes> w{};
+      std::array<double, kLanes> wv{};
       for_each_lane(block, row, tuple(cell), digits, [&](std::size_t lane, std::size_t end) {
         const FastInterval weight = fast_exp(score(row, cell) - FastInterval(shift(row)));
         const FastInterval value = cells_.value(cell, 0);
@@ -114,12 +115,12 @@ void LaneKernel::fill_terms() {
           relative_error = std::max(relative_error, weight.upper() / weight.lower() - 1 + 0x1p-50);
         }
         for (; lane < end; ++lane) {
-          (lane < kHalf ? terms.low_weights : terms.high_weights)[lane % kHalf] = weight.upper();
-          (lane < kHalf ? terms.low_products : terms.high_products)[lane % kHalf] =
-              weight.upper() * value.lower();
+          w[lane] = weight.upper();
+          wv[lane] = weight.upper() * value.lower();
         }
       });
-      return terms;
+      return Terms{Half{w[0], w[1], w[2], w[3]}, Half{w[4], w[5], w[6], w[7]},
+                   Half{wv[0], wv[1], wv[2], wv[3]}, Half{wv[4], wv[5], wv[6], wv[7]}};
     });
   }
   set_windows(values, uncertainty, relative_error);
