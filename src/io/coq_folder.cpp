@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/crc.hpp>
+#include <deque>
 #include <future>
 #include <set>
 #include <sstream>
@@ -89,6 +90,18 @@ void compile_library(const fs::path& folder, std::span<const CoqGoal> goals, std
                   folder.string(), made.errors));
 }
 
+/// A large goal goes alone, so that its time limit costs no other.
+std::vector<std::span<const CoqGoal>> batches_of(std::span<const CoqGoal> goals) {
+  const std::size_t most = std::min(kMostGoalsInFile, (goals.size() + 1) / 2);
+  std::vector<std::span<const CoqGoal>> batches;
+  for (; !goals.empty(); goals = goals.subspan(batches.back().size())) {
+    const auto next = goals.first(std::min(most, goals.size()));
+    const auto small = std::ranges::find_if(next, &CoqGoal::is_large) - next.begin();
+    batches.push_back(next.first(std::max<std::size_t>(1, static_cast<std::size_t>(small))));
+  }
+  return batches;
+}
+
 std::string file_text(std::span<const CoqGoal> goals) {
   std::string text = fmt::format("(* attest proof, format {} *)\n", kProofFormatVersion);
   for (const std::string& module : modules_of(goals)) {
@@ -164,19 +177,19 @@ std::vector<CoqVerdict> CoqFolder::check(std::span<const CoqGoal> goals, const O
       options.threads != 0 ? options.threads : std::max(1U, std::thread::hardware_concurrency());
   const fs::path library = library_cache(path_);
   compile_library(library, goals, threads);
-  const std::size_t size = std::min(kMostGoalsInFile, (goals.size() + 1) / 2);
   std::vector<CoqVerdict> verdicts;
-  while (verdicts.size() < goals.size()) {
-    std::vector<std::future<std::vector<CoqVerdict>>> running;
-    for (std::size_t first = verdicts.size(); first < goals.size() && running.size() < threads;
-         first += size) {
-      running.push_back(std::async(std::launch::async, [&, first] {
-        return check_together(goals.subspan(first, std::min(size, goals.size() - first)), library,
-                              options, limits);
-      }));
-    }
-    for (auto& each : running) std::ranges::move(each.get(), std::back_inserter(verdicts));
+  std::deque<std::future<std::vector<CoqVerdict>>> running;
+  const auto collect = [&] {
+    std::ranges::move(running.front().get(), std::back_inserter(verdicts));
+    running.pop_front();
+  };
+  for (const std::span<const CoqGoal> batch : batches_of(goals)) {
+    if (running.size() == threads) collect();
+    running.push_back(std::async(std::launch::async, [&, batch] {
+      return check_together(batch, library, options, limits);
+    }));
   }
+  while (!running.empty()) collect();
   return verdicts;
 }
 

@@ -18,6 +18,7 @@ namespace {
 
 /// Coq's checker is some ten thousand times slower than the kernel.
 constexpr double kLog10MostCoqCells = 8;
+constexpr double kLog10QuickCoqCells = 5;
 
 void require_within_reach(double log10_cells) {
   if (log10_cells <= kLog10MostCoqCells) return;
@@ -54,7 +55,10 @@ class GoalWriter {
   /// `kind` is "correct", "wrong" or "least".
   [[nodiscard]] std::string tactic(const std::string& kind, const CheckResult& result,
                                    const std::string& hint) {
-    if (kind != "wrong") require_within_reach(log10_cells(result));
+    if (kind != "wrong") {
+      require_within_reach(log10_cells(result));
+      goal_.is_large = log10_cells(result) > kLog10QuickCoqCells;
+    }
     goal_.working_bits = std::max(goal_.working_bits, *result.bits() + 20);
     return fmt::format("apply (Soundness.{}.{}_{} BITS{}); vm_cast_no_check (eq_refl true)",
                        goal_.module, lemma_, kind, hint.empty() ? "" : " " + hint);
@@ -102,12 +106,19 @@ class GoalWriter {
     boost::replace_first(term_, "KEYS", define("keys", "list (list Q)", keys));
   }
 
-  /// A construction with a name of its own in Coq has a checker of its own, which the time limit
-  /// guards.
   [[nodiscard]] double log10_cells(const CheckResult& result) const {
-    if (claim_ == nullptr || construction_->in_coq) return 0;
+    if (claim_ == nullptr) {
+      const auto& keys = std::get<AveragingUnit>(construction_->subject).keys;
+      return log10_of(result.inputs.value().base * keys.size() * keys[0].size());
+    }
     const std::size_t length = *claim_->task.length;
-    const Count inputs = result.inputs.value_or(Count{claim_->model.embedding.alphabet(), length});
+    const std::size_t alphabet = claim_->model.embedding.alphabet();
+    if (construction_->in_coq) {  // by extreme inputs at order 2, and otherwise by multisets
+      if (shape_of(claim_->model).order == 2) return 2 * log10_of(alphabet);
+      return log10_binomial(length + alphabet - 1, length) +
+             log10_of(cells_per_input(claim_->model, std::min(length, alphabet)));
+    }
+    const Count inputs = result.inputs.value_or(Count{alphabet, length});
     return log10_of(inputs.base) * static_cast<double>(inputs.exponent) +
            log10_of(cells_per_input(claim_->model, length));
   }

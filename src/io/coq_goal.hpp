@@ -18,6 +18,8 @@ struct CoqGoal {
   /// BITS in it stands for the working precision.
   std::string proof;
   long working_bits = 64;
+  /// Whether Coq may need more than a few seconds.
+  bool is_large = false;
 
   [[nodiscard]] std::string theorem() const { return "Theorem " + name + " : " + statement + "."; }
 };
