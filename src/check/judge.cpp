@@ -21,6 +21,7 @@ Integer cells_and_witnesses(const Claim& claim, std::size_t runs) {
 
 Judge::Judge(Evaluator evaluator, std::size_t most_runs, bool multisets, const Options& options)
     : evaluator_(std::move(evaluator)),
+      options_(&options),
       multisets_(multisets),
       count_(options.count),
       doubles_only_(options.working_bits == kDoublesOnly),
@@ -40,7 +41,11 @@ Outcome Judge::visit(const Runs& input, Tally& tally, Outcome known) {
   }
   Outcome outcome = known == Outcome::open && kernel_ ? kernel_->judge(input) : known;
   if (outcome == Outcome::open && !(doubles_only_ && kernel_)) {
-    const Evaluation run = evaluator_.evaluate(input);
+    // One long input can take minutes, so the question asked before each row also minds the clock.
+    const Evaluation run = evaluator_.evaluate(input, true, [&](std::size_t /*row*/) {
+      if (past_deadline(*options_)) throw DeadlinePassed();
+      return false;
+    });
     outcome = run.outcome;
     // The kernel leaves open any input that may need more integer bits, so all are measured here.
     integer_bits_ = std::max(integer_bits_, run.integer_bits);

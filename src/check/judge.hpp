@@ -25,6 +25,7 @@ class Judge {
   void add_inputs(const Runs& input, Integer& total) const;
 
   Evaluator evaluator_;
+  const Options* options_;
   bool multisets_;
   bool count_;
   bool doubles_only_;

@@ -46,6 +46,9 @@ class SharedScan {
         if (!cursor) cursor = scan_->make_cursor();
         scan_chunk(*cursor, rank, tally, reports_progress);
       }
+    } catch (const DeadlinePassed&) {
+      timed_out_ = true;
+      end_before(0);
     } catch (...) {
       error = std::current_exception();
       end_before(rank);
@@ -68,9 +71,12 @@ class SharedScan {
  private:
   void scan_chunk(Cursor& cursor, std::uint64_t& rank, Tally& tally, bool reports_progress) {
     const std::uint64_t first = rank;
+    const bool polls_always = scan_->steps_per_case >= kLeastStepsInChunk;
     cursor.seek(first);
     for (; rank < first + chunk_ && rank < end_.load(std::memory_order_relaxed); ++rank) {
-      if ((rank - first) % kCasesBetweenPolls == 0 && !poll(rank, reports_progress)) return;
+      if ((polls_always || (rank - first) % kCasesBetweenPolls == 0) &&
+          !poll(rank, reports_progress))
+        return;
       if (rank != first) cursor.advance();
       const Outcome outcome = cursor.visit(tally);
       ++tally.visited;
@@ -137,7 +143,11 @@ Runs Scan::input_at(std::uint64_t rank) const {
   const std::unique_ptr<Cursor> cursor = make_cursor();
   Tally ignored;
   cursor->seek(rank);
-  cursor->visit(ignored);
+  try {
+    cursor->visit(ignored);
+  } catch (const DeadlinePassed&) {
+    return cursor->input();  // it was chosen before the judging began
+  }
   return cursor->input();
 }
 

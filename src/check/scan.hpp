@@ -65,6 +65,9 @@ ScanResult run_scan(const Scan& scan, const Options& options);
 /// As Options::working_bits: an input that the kernel leaves open stays open.
 inline constexpr long kDoublesOnly = 0;
 
+/// A cursor may throw this from inside a long case, to end the scan as timed out.
+struct DeadlinePassed : std::exception {};
+
 bool past_deadline(const Options& options);
 inline constexpr const char* kTimeLimitMessage = "the time limit was reached; raise --timeout";
 

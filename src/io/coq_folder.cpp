@@ -121,17 +121,21 @@ std::string file_text(std::span<const CoqGoal> goals) {
                             fmt::join(names, "\n  "), std::string(names.size(), ')'));
 }
 
-std::string why_rejected(const ProgramOutput& run, const CoqLimits& limits) {
+CoqVerdict why_not_accepted(const ProgramOutput& run, const CoqLimits& limits) {
   if (run.timed_out)
-    return "Coq reached the time limit; raise --coq-timeout or --timeout, or use smaller sizes";
+    return {{},
+            "Coq reached the time limit; raise --coq-timeout or --timeout, or use smaller sizes"};
   if (run.errors.find("Error") == std::string::npos ||
       run.errors.find("memory") != std::string::npos) {
-    return fmt::format("Coq stopped, probably at the limit of {} GiB; raise --coq-memory",
-                       limits.memory_gibibytes);
+    return {{},
+            fmt::format("Coq stopped, probably at the limit of {} GiB; raise --coq-memory",
+                        limits.memory_gibibytes)};
   }
-  return fmt::format(
-      "Coq rejected the proof: {:.300}",
-      boost::replace_all_copy(run.errors.substr(run.errors.find("Error")), "\n", " "));
+  return {
+      {},
+      fmt::format("Coq rejected the proof: {:.300}",
+                  boost::replace_all_copy(run.errors.substr(run.errors.find("Error")), "\n", " ")),
+      true};
 }
 
 }  // namespace
@@ -209,7 +213,7 @@ std::vector<CoqVerdict> CoqFolder::check_together(std::span<const CoqGoal> goals
     if (const auto extra = unexpected_assumption(run.out)) {
       return std::vector(
           goals.size(),
-          CoqVerdict{{}, "the proof rests on an assumption that is not allowed: " + *extra});
+          CoqVerdict{{}, "the proof rests on an assumption that is not allowed: " + *extra, true});
     }
     replace_file(path_ / "results" / name, text);
     return std::vector(goals.size(), CoqVerdict{path_ / "results" / name, {}});
@@ -221,7 +225,7 @@ std::vector<CoqVerdict> CoqFolder::check_together(std::span<const CoqGoal> goals
     const bool may_help =
         run.errors.find("eq_refl") != std::string::npos && finer.working_bits <= kMostCoqBits;
     if (may_help) return check_together({&finer, 1}, library, options, limits);
-    return {{{}, why_rejected(run, limits)}};
+    return {why_not_accepted(run, limits)};
   }
   std::vector<CoqVerdict> verdicts =
       check_together(goals.first(goals.size() / 2), library, options, limits);

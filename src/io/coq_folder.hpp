@@ -16,6 +16,8 @@ struct CoqVerdict {
   /// Empty unless the proof was accepted, with only the allowed assumptions.
   std::filesystem::path file;
   std::string problem;
+  /// Coq ran to an answer and disagreed, as opposed to reaching a limit.
+  bool is_rejected = false;
 };
 
 /// A self-contained folder of the library and of accepted proofs.

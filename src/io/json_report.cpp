@@ -190,7 +190,7 @@ std::string tuned_json(const Construction& construction, const TunedResult& resu
   Json json{{"verdict", name_of(result.verdict)}, {"least", tuned_threshold_json(result)}};
   if (!result.limit.empty()) json["limit"] = result.limit;
   json.update(construction_json(construction));
-  json["note"] = kMinimaNote;
+  json["note"] = std::string(kTunedNote) + " " + kMinimaNote;
   return dumped(json);
 }
 

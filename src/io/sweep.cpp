@@ -35,7 +35,7 @@ void fill_row(SweepRow& row, const Sweep& sweep, const Options& options) {
       return;
     }
     Construction construction = build(row.name, row.parameters, options);
-    row.precision =
+    PrecisionResult found =
         precision(construction.subject, options, sweep.max_bits.value_or(kDefaultMaxBits));
     if (sweep.tune)
       row.tuned = tune(temperature_family(row.name, row.parameters, options), options,
@@ -43,6 +43,7 @@ void fill_row(SweepRow& row, const Sweep& sweep, const Options& options) {
     for (const Format& format : sweep.formats) {
       row.checks.push_back(check(construction.subject, format, options));
     }
+    row.precision = std::move(found);
     row.construction = std::move(construction);
   } catch (const InputError& error) {
     row.problem = error.what();
@@ -58,7 +59,7 @@ bool Sweep::is_undecided() const {
   return std::ranges::any_of(rows, [&](const SweepRow& row) {
     if (row.is_invalid) return false;
     if (widths) return !row.problem.empty() || !row.widths.limit.empty();
-    if (!row.construction) return true;
+    if (!row.construction || row.coq.is_rejected) return true;
     return row.precision.verdict == Verdict::undecided || (tune && !row.tuned.least) ||
            std::ranges::count(row.checks, Verdict::undecided, &CheckResult::verdict) > 0;
   });

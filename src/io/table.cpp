@@ -118,9 +118,7 @@ std::vector<std::string> notes_of(const Sweep& sweep) {
       "exactly.",
       "Least: the smallest F that is right on every input. Stable: every larger F is right too.",
       kMinimaNote};
-  if (sweep.tune)
-    notes.emplace(notes.end() - 1,
-                  "Tuned: the least p over every temperature c that the format holds.");
+  if (sweep.tune) notes.emplace(notes.end() - 1, kTunedNote);
   for (const Format& format : sweep.formats) {
     if (format.kind() != Format::Kind::floating) continue;
     notes.push_back(fmt::format("{}: {}.", format.name(), describe_format(format, 0)));

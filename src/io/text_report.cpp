@@ -143,11 +143,11 @@ std::string proof_text(const Construction& construction, const ProofResult& resu
 }
 
 std::string tuned_text(const Construction& construction, const TunedResult& result) {
-  return fmt::format("{}\n{}\n{}{}\n", headline(result.verdict, construction),
+  return fmt::format("{}\n{}\n{}{}\n{}\n", headline(result.verdict, construction),
                      result.least ? fmt::format("tuned: {}, with c={}",
                                                 describe_threshold(*result.least), result.c.str())
                                   : result.limit,
-                     model_lines(construction), kMinimaNote);
+                     model_lines(construction), kTunedNote, kMinimaNote);
 }
 
 std::string precision_text(const Construction& construction, const PrecisionResult& result) {

@@ -13,6 +13,8 @@ inline constexpr const char* kMinimaNote =
     "These are minima for each construction as built, not over all transformers.";
 inline constexpr const char* kRoundingWarning =
     "the unrounded model fails, so only rounding makes it pass";
+inline constexpr const char* kTunedNote =
+    "Tuned: the least p over every temperature c that the format itself can hold.";
 inline constexpr long kErrorDigits = 10;
 
 /// "N=5 M=7"

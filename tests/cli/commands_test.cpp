@@ -77,6 +77,7 @@ TEST_CASE("exit codes follow the verdict") {
   CHECK(run_command("check match2 --frac 7").code == 0);
   CHECK(run_command("precision match2 c=1").code == 1);
   CHECK(run_command("check match2 N=11 --frac 8 --method enumerate --timeout 0.01").code == 3);
+  CHECK(run_command("check match2 N=3000 M=1 --frac 3 --method enumerate --timeout 0.2").code == 3);
   CHECK(run_command("check qsa-rip N=200 q=12 --frac 8 --json").json()["verdict"] == "undecided");
   const CommandResult refused = run_command("check match3 N=40 M=1000 --frac 9 --method enumerate");
   CHECK(refused.code == 3);
@@ -155,6 +156,8 @@ TEST_CASE("a table goes on past cells that fail, are invalid or run out of time"
   const json rows = run_command("table qsa-cyclic N=2,3 q=3 --as json").json()["rows"];
   CHECK(rows[0]["verdict"] == "invalid");
   CHECK(rows[1]["least"]["fraction_bits"] == 0);
+  const auto half_done = run_command("table match2 M=13,7 --method bounds --format e4m3 --as csv");
+  CHECK_CONTAINS(half_done.out, "match2,5,13,,,,,,,invalid\n");
   const CommandResult large = run_command("table match2 N=2,30 M=3 --method enumerate --json");
   CHECK(large.code == 3);
   CHECK(large.json()["rows"][0]["least"]["bits"] == 6);
