@@ -125,6 +125,7 @@ Heat heat_of_head(const Claim& claim, const Input& input, const Evaluation& run,
   std::vector<std::size_t> digits(shown);
   do {
     std::vector<std::string> names;
+    names.reserve(digits.size());
     for (const std::size_t digit : digits) {
       names.push_back(digit < input.size() ? std::to_string(digit + 1) : "blank");
     }

@@ -51,6 +51,19 @@ std::vector<Column> identity_columns(const Sweep& sweep) {
   return columns;
 }
 
+void add_tuned_columns(std::vector<Column>& columns) {
+  const auto tuned = [](auto write) {
+    return [write](const SweepRow& row) {
+      return row.tuned.least ? write(row.tuned) : std::string(row.is_invalid ? "" : "undecided");
+    };
+  };
+  columns.push_back(
+      {"tuned p", tuned([](auto& found) { return std::to_string(found.least->bits); })});
+  columns.push_back(
+      {"tuned F", tuned([](auto& found) { return std::to_string(found.least->fraction_bits); })});
+  columns.push_back({"tuned c", tuned([](auto& found) { return found.c.str(); })});
+}
+
 std::vector<Column> result_columns(const Sweep& sweep) {
   std::vector<Column> columns{{"width", [](const SweepRow& row) {
                                  if (!row.construction) return std::string();
@@ -67,18 +80,7 @@ std::vector<Column> result_columns(const Sweep& sweep) {
                          }});
     }
   }
-  if (sweep.tune) {
-    const auto tuned = [](auto write) {
-      return [write](const SweepRow& row) {
-        return row.tuned.least ? write(row.tuned) : std::string(row.is_invalid ? "" : "undecided");
-      };
-    };
-    columns.push_back(
-        {"tuned p", tuned([](auto& found) { return std::to_string(found.least->bits); })});
-    columns.push_back(
-        {"tuned F", tuned([](auto& found) { return std::to_string(found.least->fraction_bits); })});
-    columns.push_back({"tuned c", tuned([](auto& found) { return found.c.str(); })});
-  }
+  if (sweep.tune) add_tuned_columns(columns);
   for (std::size_t k = 0; k < sweep.formats.size(); ++k) {
     const Format& format = sweep.formats[k];
     columns.push_back(
