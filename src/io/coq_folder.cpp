@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <boost/crc.hpp>
 #include <deque>
 #include <future>
 #include <set>
@@ -25,12 +24,6 @@ constexpr int kProofFormatVersion = 1;
 constexpr long kMostCoqBits = 3000;
 /// Starting Coq and printing assumptions takes seconds, so a table's theorems share files.
 constexpr std::size_t kMostGoalsInFile = 32;
-
-std::string digest_of(std::string_view text) {
-  boost::crc_32_type digest;
-  digest.process_bytes(text.data(), text.size());
-  return fmt::format("{:08x}", digest.checksum());
-}
 
 /// The library's Makefile checks its examples. In a folder of results it checks those.
 std::string as_written(std::string_view name, std::string_view text) {

@@ -132,6 +132,12 @@ class GoalWriter {
 
 }  // namespace
 
+std::string digest_of(std::string_view text) {
+  boost::crc_32_type digest;
+  digest.process_bytes(text.data(), text.size());
+  return fmt::format("{:08x}", digest.checksum());
+}
+
 std::string coq_identifier(const std::string& text) {
   constexpr std::size_t kLongestName = 60;
   std::string name;
@@ -143,9 +149,7 @@ std::string coq_identifier(const std::string& text) {
         is_faithful && (is_plain || std::string_view(" =-").find(letter) != std::string_view::npos);
   }
   if (name.empty() || !std::isalpha(name[0], std::locale::classic())) name.insert(0, "model_");
-  boost::crc_32_type digest;
-  digest.process_bytes(text.data(), text.size());
-  return is_faithful ? name : fmt::format("{}_{:08x}", name, digest.checksum());
+  return is_faithful ? name : name + "_" + digest_of(text);
 }
 
 CoqGoal verdict_goal(const Construction& construction, const CheckResult& result) {

@@ -80,13 +80,12 @@ void try_precision(const Family& family, const Options& options, long bits,
   first_untried.resize(static_cast<std::size_t>(bits), 1);
   for (long fraction_bits = 0; fraction_bits < bits; ++fraction_bits) {
     std::uint64_t& first = first_untried[static_cast<std::size_t>(fraction_bits)];
-    const Integer end = best.least
-                            ? to_integer(times_power_of_two(best.c, fraction_bits), Direction::up)
-                            : Integer(1) << (bits - 1);
-    if (std::min(end, Integer(1) << (bits - 1)) <= first) continue;
+    Integer end = Integer(1) << (bits - 1);
+    if (best.least)
+      end = std::min(end, to_integer(times_power_of_two(best.c, fraction_bits), Direction::up));
+    if (end <= first) continue;
     const Candidates candidates{&family, alone, bits, fraction_bits, first};
-    const Scan scan{std::min(end, Integer(1) << (bits - 1)).convert_to<std::uint64_t>() - first,
-                    kStepsPerCandidate, StopAt::wrong,
+    const Scan scan{end.convert_to<std::uint64_t>() - first, kStepsPerCandidate, StopAt::wrong,
                     [&] { return std::make_unique<CandidateCursor>(candidates); }};
     Options outer = options;
     if (options.on_progress) {
