@@ -32,6 +32,13 @@ need_build_packages() {
     libcli11-dev libfmt-dev nlohmann-json3-dev libtbb-dev "$@"
 }
 
+# Debian's packages serve its own Python, which need not be the first on the PATH.
+python=${PYTHON:-/usr/bin/python3}
+# shellcheck disable=SC2034
+python_packages=(python3-dev pybind11-dev python3-numpy)
+# shellcheck disable=SC2034
+python_options=(-DATTEST_PYTHON=ON "-DPython_EXECUTABLE=$python")
+
 need_coq_packages() { need_packages coq libcoq-interval libcoq-flocq; }
 
 need_benchmark_packages() {
@@ -44,7 +51,7 @@ build() {
   local folder=$1 target=$2
   shift 2
   mkdir -p "$folder"
-  [[ -e $folder/attest ]] || echo "Building in $folder; the first time takes a few minutes" >&2
+  [[ -e $folder/libattest.a ]] || echo "Building in $folder; the first time takes a few minutes" >&2
   {
     cmake -S "$root" -B "$folder" "$@" &&
       cmake --build "$folder" --target "$target" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"

@@ -35,5 +35,17 @@ add_test(NAME "the majority example runs" COMMAND example_majority)
 set_tests_properties("the majority example runs" PROPERTIES PASS_REGULAR_EXPRESSION
                      "N=101: least 2 bits, stable 9 bits.*N=100: least 2 bits, stable 8 bits")
 
+if(ATTEST_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  function(attest_add_pytest name selection)
+    add_test(NAME "${name}" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+             COMMAND Python::Interpreter -B -m pytest -q -p no:cacheprovider -k "${selection}")
+    set_tests_properties("${name}" PROPERTIES ENVIRONMENT
+      "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PATH=${PROJECT_BINARY_DIR}:$ENV{PATH}")
+  endfunction()
+  attest_add_pytest("the Python package" "not coq")
+  attest_add_pytest("Coq: the Python package" "coq")
+endif()
+
 include(Catch)
 catch_discover_tests(attest_tests)

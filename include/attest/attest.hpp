@@ -2,6 +2,7 @@
 
 #include "attest/check/check.hpp"
 #include "attest/constructions/construction.hpp"
+#include "attest/io/model_file.hpp"
 #include "attest/io/prove.hpp"
 #include "attest/model/averaging.hpp"
 #include "attest/model/evaluate.hpp"

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "attest/numeric/errors.hpp"
+#include "check/kernel/default_rounding.hpp"
 #include "check/method.hpp"
 #include "numeric/spelling.hpp"
 
@@ -61,6 +62,7 @@ CheckResult carry_out(const std::vector<Plan>& plans, const Format& format,
             .limit = refusal(name_of(plan.method), plan.size, plan.log10_steps,
                              what_to_use_instead(plans, options), options)};
   }
+  const DefaultRounding rounding;
   CheckResult result = plan.run();
   result.method = plan.method;
   return result;

@@ -9,6 +9,8 @@
 #include <atomic>
 #include <mutex>
 
+#include "attest/numeric/errors.hpp"
+#include "check/kernel/default_rounding.hpp"
 #include "numeric/interval.hpp"
 
 namespace attest {
@@ -37,6 +39,7 @@ class SharedScan {
   [[nodiscard]] std::uint64_t chunk_count() const { return (scan_->cases + chunk_ - 1) / chunk_; }
 
   void work(bool reports_progress) {
+    const DefaultRounding rounding;
     Tally tally;
     std::uint64_t rank = 0;
     std::exception_ptr error;
@@ -151,8 +154,22 @@ Runs Scan::input_at(std::uint64_t rank) const {
   return cursor->input();
 }
 
+std::chrono::steady_clock::time_point deadline_after(double seconds) {
+  constexpr double kLongestTimeout = 1e9;
+  const std::chrono::duration<double> span(std::min(seconds, kLongestTimeout));
+  return std::chrono::steady_clock::now() +
+         std::chrono::duration_cast<std::chrono::nanoseconds>(span);
+}
+
 bool past_deadline(const Options& options) {
-  return options.deadline && std::chrono::steady_clock::now() >= *options.deadline;
+  return (options.interrupted && options.interrupted()) ||
+         (options.deadline && std::chrono::steady_clock::now() >= *options.deadline);
+}
+
+EvaluateOptions evaluate_options(const Options& options, bool trace) {
+  return {trace, options.working_bits, [&options] {
+            if (past_deadline(options)) throw LimitError(kTimeLimitMessage);
+          }};
 }
 
 ScanResult run_scan(const Scan& scan, const Options& options) {

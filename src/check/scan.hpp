@@ -68,7 +68,11 @@ inline constexpr long kDoublesOnly = 0;
 /// A cursor may throw this from inside a long case, to end the scan as timed out.
 struct DeadlinePassed : std::exception {};
 
+std::chrono::steady_clock::time_point deadline_after(double seconds);
 bool past_deadline(const Options& options);
 inline constexpr const char* kTimeLimitMessage = "the time limit was reached; raise --timeout";
+
+/// For one evaluation within the same limits. It throws LimitError once time is up.
+EvaluateOptions evaluate_options(const Options& options, bool trace);
 
 }  // namespace attest

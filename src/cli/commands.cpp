@@ -5,11 +5,15 @@
 #include <algorithm>
 
 #include "attest/numeric/errors.hpp"
+#include "check/scan.hpp"
+#include "cli/source.hpp"
 #include "constructions/recipe.hpp"
 #include "io/heat_map.hpp"
 #include "io/input_text.hpp"
 #include "io/json_report.hpp"
+#include "io/model_file/document.hpp"
 #include "io/sweep_plots.hpp"
+#include "io/system.hpp"
 #include "io/table.hpp"
 #include "io/text_report.hpp"
 
@@ -19,13 +23,6 @@ namespace {
 ExitCode exit_code(Verdict verdict) {
   if (verdict == Verdict::certified) return kDone;
   return verdict == Verdict::refuted ? kRefuted : kUndecided;
-}
-
-/// For `eval`, where the input shows N and, for averaging, q.
-void add_if_missing(NamedValues& parameters, const std::string& name, std::size_t value) {
-  if (std::ranges::none_of(parameters, [&](const auto& given) { return given.first == name; })) {
-    parameters.emplace_back(name, std::to_string(value));
-  }
 }
 
 std::optional<Isometry> isometry_to_report(const Request& request, const Subject& subject,
@@ -41,13 +38,37 @@ std::optional<Isometry> isometry_to_report(const Request& request, const Subject
   return isometry_constant(*unit, {.threads = options.threads});
 }
 
-Reply eval_averaging(const Request& request, const Options& options) {
-  const Format format = request.one_format();
+/// By name, the input shows N, and for averaging q.
+ModelFile open_with_sizes(Request request, const NamedValues& sizes, const Options& options) {
+  const NamedValues given = request.parameters();
+  for (const auto& [name, value] : sizes) {
+    if (std::ranges::count(given, name, &NamedValues::value_type::first) > 0) continue;
+    request.assignments.push_back(fmt::format("{}={}", name, value));
+  }
+  return open_source(request, options);
+}
+
+InputKind input_kind_of(const Subject& subject, const std::string& input) {
+  const auto* claim = std::get_if<Claim>(&subject);
+  if (claim == nullptr) return InputKind::subsets_and_data;
+  const auto& names = claim->model.token_names;
+  return std::ranges::count(names, 1U, &std::string::size) > 0 &&
+                 std::ranges::count(names, input) == 0
+             ? InputKind::letters
+             : InputKind::tokens;
+}
+
+Reply eval_averaging(const Request& request, std::optional<ModelFile> source,
+                     const Options& options) {
   const AveragingInput input = read_averaging_input(request.input, request.data);
-  NamedValues parameters = request.parameters();
-  add_if_missing(parameters, "N", input.data.size());
-  add_if_missing(parameters, "q", input.subsets[0].size());
-  const Construction construction = build(request.name, parameters, options);
+  if (!source) {
+    source = open_with_sizes(
+        request,
+        {{"N", std::to_string(input.data.size())}, {"q", std::to_string(input.subsets[0].size())}},
+        options);
+  }
+  const Construction& construction = source->construction;
+  const Format format = source->format.value_or(Format::exact());
   const AveragingEvaluation result =
       evaluate(std::get<AveragingUnit>(construction.subject), format, input);
   Reply reply{request.json ? evaluation_json(format, result)
@@ -60,42 +81,18 @@ Reply eval_averaging(const Request& request, const Options& options) {
   return reply;
 }
 
-}  // namespace
-
-Reply list_command(const Request& request, const Options& /*options*/) {
-  return {request.json ? list_json() : list_text()};
-}
-
-Reply check_command(const Request& request, const Options& options) {
-  const Format format = request.one_format();
-  const Construction construction = build(request.name, request.parameters(), options);
-  const std::optional<Isometry> isometry =
-      isometry_to_report(request, construction.subject, options);
-  const CheckResult result = check(construction.subject, format, options);
-  return {(request.json ? check_json : check_text)(construction, result, isometry),
-          exit_code(result.verdict)};
-}
-
-Reply eval_command(const Request& request, const Options& options) {
-  const InputKind kind = recipe_named(request.name).input_kind;
-  if (kind == InputKind::subsets_and_data) return eval_averaging(request, options);
-  if (!request.data.empty()) throw InputError("only sparse averaging takes --data; remove it");
-  const Format format = request.one_format();
-  const TypedRuns typed = split_input(request.input, kind == InputKind::letters);
+Reply eval_tokens(const Request& request, const TypedRuns& typed, std::optional<ModelFile> source,
+                  const Options& options) {
   std::size_t length = 0;
   for (const auto& run : typed) length += run.second;
-  NamedValues parameters = request.parameters();
-  add_if_missing(parameters, "N", length);
-  const Construction construction = build(request.name, parameters, options);
+  if (!source) source = open_with_sizes(request, {{"N", std::to_string(length)}}, options);
+  const Construction& construction = source->construction;
+  const Format format = source->format.value_or(Format::exact());
   const auto& claim = std::get<Claim>(construction.subject);
   Runs input = read_tokens(claim.model, typed);
-  if (request.plot && length > kMostHeatMapRows) {
-    throw InputError(
-        fmt::format("a heat map shows at most {} tokens; shorten the input", kMostHeatMapRows));
-  }
-  if (request.plot) input = as_runs(spell_out(input));
+  if (request.plot) input = as_runs(plottable_input(input));
   const Evaluation result =
-      evaluate(claim, format, input, {request.plot.has_value(), options.working_bits});
+      evaluate(claim, format, input, evaluate_options(options, request.plot.has_value()));
   Reply reply{request.json ? evaluation_json(format, result)
                            : evaluation_text(construction, format, input, result),
               result.outcome == Outcome::open ? kUndecided : kDone};
@@ -107,12 +104,58 @@ Reply eval_command(const Request& request, const Options& options) {
   return reply;
 }
 
+std::vector<SweepRow> rows_asked_for(const Request& request, const Options& options) {
+  if (request.name.empty()) return headline_rows();
+  if (!names_model_file(request)) return sweep_rows(request.name, request.parameters());
+  Request no_format = request;  // a table may list several
+  no_format.format = no_format.fraction_bits = std::nullopt;
+  const Construction loaded = open_source(no_format, options).construction;
+  return {{loaded.name, loaded.parameters, loaded,
+           request.tune ? family_of(loaded, options) : Family()}};
+}
+
+}  // namespace
+
+Reply list_command(const Request& request, const Options& /*options*/) {
+  return {request.json ? list_json() : list_text()};
+}
+
+Reply check_command(const Request& request, const Options& options) {
+  const auto [construction, format] = open_source(request, options);
+  const std::optional<Isometry> isometry =
+      isometry_to_report(request, construction.subject, options);
+  const CheckResult result = check(construction.subject, format.value_or(Format::exact()), options);
+  return {(request.json ? check_json : check_text)(construction, result, isometry),
+          exit_code(result.verdict)};
+}
+
+Reply eval_command(const Request& request, const Options& options) {
+  std::optional<ModelFile> file;
+  if (names_model_file(request)) file = open_source(request, options);
+  const InputKind kind = file ? input_kind_of(file->construction.subject, request.input)
+                              : recipe_named(request.name).input_kind;
+  if (kind == InputKind::subsets_and_data) return eval_averaging(request, std::move(file), options);
+  if (!request.data.empty()) throw InputError("only sparse averaging takes --data; remove it");
+  return eval_tokens(request, split_input(request.input, kind == InputKind::letters),
+                     std::move(file), options);
+}
+
+Reply export_command(const Request& request, const Options& options) {
+  if (request.out_file) require_writable(*request.out_file);
+  const ModelFile source = open_source(request, options);
+  if (!request.out_file) return {write_document(document_of(source), options)};
+  save_model(source, *request.out_file, options);
+  return {request.json
+              ? saved_json(*request.out_file)
+              : fmt::format("wrote {} to {}\n", title_of(source.construction), *request.out_file)};
+}
+
 Reply precision_command(const Request& request, const Options& options) {
   const std::optional<long> max_bits = request.most_bits();
-  const Construction construction = build(request.name, request.parameters(), options);
+  const Construction construction = open_source(request, options).construction;
   if (request.tune) {
-    const TunedResult tuned = tune(temperature_family(request.name, request.parameters(), options),
-                                   options, max_bits.value_or(kDefaultMaxTunedBits));
+    const TunedResult tuned =
+        tune(family_of(construction, options), options, max_bits.value_or(kDefaultMaxTunedBits));
     return {(request.json ? tuned_json : tuned_text)(construction, tuned),
             exit_code(tuned.verdict)};
   }
@@ -125,8 +168,8 @@ Reply precision_command(const Request& request, const Options& options) {
 Reply prove_command(const Request& request, const Options& options) {
   const CoqLimits limits = request.coq_limits();
   const std::optional<long> fraction_bits =
-      request.fraction_bits ? std::optional(request.one_format().fraction_bits()) : std::nullopt;
-  const Construction construction = build(request.name, request.parameters(), options);
+      request.fraction_bits ? std::optional(request.one_format()->fraction_bits()) : std::nullopt;
+  const Construction construction = open_source(request, options).construction;
   const ProofResult result =
       prove(construction, fraction_bits, *request.proof_folder, options, limits);
   return {(request.json ? proof_json : proof_text)(construction, result),
@@ -135,9 +178,8 @@ Reply prove_command(const Request& request, const Options& options) {
 
 Reply table_command(const Request& request, const Options& options) {
   const TableStyle style = table_style_named(request.json ? "json" : request.style);
-  Sweep sweep{
-      request.name.empty() ? headline_rows() : sweep_rows(request.name, request.parameters()),
-      request.formats(), request.tune, request.widths, request.most_bits()};
+  Sweep sweep{rows_asked_for(request, options), request.formats(), request.tune, request.widths,
+              request.most_bits()};
   const bool draws = request.plot || request.grid;
   if (sweep.widths && (sweep.rows[0].name != "qsa-rip" || draws || request.proof_folder ||
                        !sweep.formats.empty())) {

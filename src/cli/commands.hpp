@@ -19,6 +19,7 @@ struct Reply {
 Reply list_command(const Request& request, const Options& options);
 Reply check_command(const Request& request, const Options& options);
 Reply eval_command(const Request& request, const Options& options);
+Reply export_command(const Request& request, const Options& options);
 Reply precision_command(const Request& request, const Options& options);
 Reply prove_command(const Request& request, const Options& options);
 Reply table_command(const Request& request, const Options& options);

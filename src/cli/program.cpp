@@ -62,6 +62,13 @@ class CommandLine {
     add_coq_flags(prove, "--out")->required();
     add_method_flags(prove);
 
+    CLI::App& save = add("export", export_command, "Write a construction as a model file",
+                         "match2 N=5 M=7 --frac 7 --out m.json");
+    add_construction(save)->required();
+    add_format_flags(save);
+    add_limit_flags(save);
+    add_value(save, "--out", request_.out_file, "FILE", "In place of standard output");
+
     CLI::App& table = add("table", table_command,
                           "Tabulate precision over ranges; with no name, the headline table",
                           "match2 N=2..8 M=3,5,7..16 --as latex");
@@ -131,8 +138,9 @@ class CommandLine {
   }
 
   CLI::Option* add_construction(CLI::App& app) {
-    CLI::Option* name = app.add_option("construction", request_.name,
-                                       fmt::format("{}", fmt::join(construction_names(), ", ")));
+    CLI::Option* name = app.add_option(
+        "construction", request_.name,
+        fmt::format("A model file, or one of {}", fmt::join(construction_names(), ", ")));
     app.add_option("parameters", request_.assignments, "NAME=VALUE; see `attest list`");
     return name;
   }

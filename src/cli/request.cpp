@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "attest/numeric/errors.hpp"
+#include "check/scan.hpp"
 #include "constructions/recipe.hpp"
 #include "numeric/spelling.hpp"
 
@@ -14,7 +15,6 @@ namespace {
 constexpr std::size_t kMostThreads = 1024;
 constexpr std::size_t kMostWorkingBits = std::size_t{1} << 24U;
 constexpr std::size_t kMostStates = 4'000'000'000;
-constexpr double kLongestTimeout = 1e9;
 
 double read_positive(const std::string& flag, const std::string& text) {
   const Parameter parameter{flag, Parameter::Kind::positive, "", ""};
@@ -50,12 +50,7 @@ Options Request::options() const {
     options.working_bits =
         static_cast<long>(read_whole("--working-bits", *working_bits, 128, kMostWorkingBits));
   }
-  if (timeout) {
-    const std::chrono::duration<double> seconds(
-        std::min(read_positive("--timeout", *timeout), kLongestTimeout));
-    options.deadline = std::chrono::steady_clock::now() +
-                       std::chrono::duration_cast<std::chrono::nanoseconds>(seconds);
-  }
+  if (timeout) options.deadline = deadline_after(read_positive("--timeout", *timeout));
   return options;
 }
 
@@ -88,12 +83,12 @@ std::vector<Format> Request::formats() const {
   return listed;
 }
 
-Format Request::one_format() const {
+std::optional<Format> Request::one_format() const {
   const std::vector<Format> listed = formats();
   if (listed.size() > 1) {
     throw InputError("more than one format is given; give one --frac or one --format");
   }
-  return listed.empty() ? Format::exact() : listed[0];
+  return listed.empty() ? std::nullopt : std::optional(listed[0]);
 }
 
 std::optional<long> Request::most_bits() const {

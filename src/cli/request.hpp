@@ -29,6 +29,7 @@ struct Request {
   std::optional<std::string> working_bits;
   std::optional<std::string> plot;
   std::optional<std::string> grid;
+  std::optional<std::string> out_file;
   std::optional<std::string> proof_folder;
   std::optional<std::string> coq_timeout;
   std::optional<std::string> coq_memory;
@@ -40,8 +41,7 @@ struct Request {
   [[nodiscard]] CoqLimits coq_limits() const;
   /// Every format that --frac and --format list.
   [[nodiscard]] std::vector<Format> formats() const;
-  /// The one format that was asked for, or else `exact`.
-  [[nodiscard]] Format one_format() const;
+  [[nodiscard]] std::optional<Format> one_format() const;
   [[nodiscard]] std::optional<long> most_bits() const;
 };
 

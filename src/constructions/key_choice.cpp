@@ -119,8 +119,15 @@ std::vector<Parameter> key_parameters() {
           {"seed", Kind::whole, "", "for random keys; 1 by default", 0, ~std::size_t{0}}};
 }
 
+bool names_key_file(const NamedValues& parameters) {
+  return std::ranges::any_of(parameters, [](const auto& given) {
+    return given.first == "keys" && !boost::iequals(given.second, "random") &&
+           !boost::iequals(given.second, "hadamard");
+  });
+}
+
 std::optional<SignKeys> keys_from_file(const Arguments& arguments) {
-  if (asks_for(arguments, "random") || asks_for(arguments, "hadamard")) return {};
+  if (!names_key_file(arguments.values())) return {};
   std::error_code unreadable;
   if (!std::filesystem::exists(arguments.text("keys"), unreadable)) {
     throw InputError(fmt::format("there is no file '{}'; give keys=random, keys=hadamard or a file",

@@ -26,6 +26,8 @@ struct ChosenKeys {
   Rational leak;
 };
 
+bool names_key_file(const NamedValues& parameters);
+
 /// The keys from the file that keys= names, if it names one.
 std::optional<SignKeys> keys_from_file(const Arguments& arguments);
 

@@ -31,9 +31,13 @@ Construction build(std::string_view name, const NamedValues& parameters, const O
   const Recipe& recipe = recipe_named(name);
   const Arguments arguments(recipe.parameters, parameters, options);
   Built built = recipe.build(arguments);
-  return {recipe.name,           std::move(built.subject),
-          arguments.values(),    std::move(built.facts),
-          recipe.promised_shape, std::move(built.in_coq)};
+  return {recipe.name,
+          std::move(built.subject),
+          arguments.values(),
+          std::move(built.facts),
+          recipe.promised_shape,
+          std::move(built.in_coq),
+          Construction::Origin::built_in};
 }
 
 Family temperature_family(std::string_view name, const NamedValues& parameters,

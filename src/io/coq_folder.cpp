@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "attest/numeric/errors.hpp"
+#include "check/scan.hpp"
 #include "io/system.hpp"
 #include "numeric/matrix_file.hpp"
 
@@ -69,14 +70,16 @@ std::set<std::string> modules_of(std::span<const CoqGoal> goals) {
   return modules;
 }
 
-void compile_library(const fs::path& folder, std::span<const CoqGoal> goals, std::size_t threads) {
+/// Returns false if time ran out.
+bool compile_library(const fs::path& folder, std::span<const CoqGoal> goals, std::size_t threads,
+                     const Options& options) {
   const FolderLock lock(folder);
   write_library(folder);
   std::vector<std::string> words{"make", "-C", folder, fmt::format("-j{}", threads)};
   for (const std::string& module : modules_of(goals))
     words.push_back("Soundness/" + module + ".vo");
-  const ProgramOutput made = run_other_program(words);
-  if (made.succeeded) return;
+  const ProgramOutput made = run_other_program(words, "", {[&] { return past_deadline(options); }});
+  if (made.succeeded || past_deadline(options)) return made.succeeded;
   throw InputError(
       fmt::format("the Coq library does not compile in '{}'; it needs the packages coq, "
                   "libcoq-interval and libcoq-flocq: {:.300}",
@@ -173,10 +176,16 @@ std::vector<CoqVerdict> CoqFolder::check(std::span<const CoqGoal> goals, const O
   const std::size_t threads =
       options.threads != 0 ? options.threads : std::max(1U, std::thread::hardware_concurrency());
   const fs::path library = library_cache(path_);
-  compile_library(library, goals, threads);
+  if (!compile_library(library, goals, threads, options)) {
+    return std::vector(goals.size(), CoqVerdict{{}, kTimeLimitMessage});
+  }
   std::vector<CoqVerdict> verdicts;
   std::deque<std::future<std::vector<CoqVerdict>>> running;
   const auto collect = [&] {
+    // Python learns of Ctrl-C only when this thread asks.
+    while (running.front().wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
+      past_deadline(options);
+    }
     std::ranges::move(running.front().get(), std::back_inserter(verdicts));
     running.pop_front();
   };
@@ -198,10 +207,12 @@ std::vector<CoqVerdict> CoqFolder::check_together(std::span<const CoqGoal> goals
   const TemporaryFolder trial;
   replace_file(trial.path() / name, text);
   const auto own_deadline = std::chrono::steady_clock::now() + limits.time;
+  const auto is_out_of_time = [&] {
+    return past_deadline(options) || std::chrono::steady_clock::now() > own_deadline;
+  };
   const ProgramOutput run =
       run_other_program({"coqc", "-q", "-noglob", "-Q", library, "Attest", trial.path() / name}, "",
-                        {std::min(own_deadline, options.deadline.value_or(own_deadline)),
-                         limits.memory_gibibytes << 30U});
+                        {is_out_of_time, limits.memory_gibibytes << 30U});
   if (run.succeeded) {
     if (const auto extra = unexpected_assumption(run.out)) {
       return std::vector(
@@ -211,6 +222,7 @@ std::vector<CoqVerdict> CoqFolder::check_together(std::span<const CoqGoal> goals
     replace_file(path_ / "results" / name, text);
     return std::vector(goals.size(), CoqVerdict{path_ / "results" / name, {}});
   }
+  if (past_deadline(options)) return std::vector(goals.size(), CoqVerdict{{}, kTimeLimitMessage});
   if (goals.size() == 1) {
     // A near tie needs finer intervals. They are slow, so they are not the first try.
     CoqGoal finer = goals[0];

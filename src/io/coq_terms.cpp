@@ -173,8 +173,7 @@ std::string coq_wanted(const std::vector<Wanted>& wanted) {
 
 std::string coq_rule(const Claim& claim) {
   const Task& task = claim.task;
-  if (task.promise.callback || std::holds_alternative<Callback>(task.rule) ||
-      std::holds_alternative<Table>(task.rule)) {
+  if (has_callback(task) || std::holds_alternative<Table>(task.rule)) {
     return "(Table " +
            coq_list_of(tabulate(claim).rows,
                        [](const auto& row) {

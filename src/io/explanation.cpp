@@ -142,6 +142,7 @@ std::string explain_failure(const Construction& construction, const Format& form
                           describe_mean(heads[k], format), attention_table(construction, heads[k]));
     }
   }
+  if (construction.origin == Construction::Origin::code) return text;
   return text + "replay: " + replay_command(construction, format, failure) + "\n";
 }
 

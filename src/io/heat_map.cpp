@@ -151,6 +151,14 @@ Heat heat_of_head(const Claim& claim, const Input& input, const Evaluation& run,
 
 }  // namespace
 
+Input plottable_input(const Runs& input) {
+  if (length_of(input) > kMostHeatMapRows) {
+    throw InputError(
+        fmt::format("a heat map shows at most {} tokens; shorten the input", kMostHeatMapRows));
+  }
+  return spell_out(input);
+}
+
 Figure heat_map(const std::string& title, const Claim& claim, const Input& input,
                 const Evaluation& run) {
   const std::size_t heads = run.rows.back().attention.size();

@@ -8,6 +8,9 @@ namespace attest {
 
 inline constexpr std::size_t kMostHeatMapRows = 64;
 
+/// Throws InputError if the input is too long to draw.
+Input plottable_input(const Runs& input);
+
 /// `run` must be traced, with one row for each token.
 Figure heat_map(const std::string& title, const Claim& claim, const Input& input,
                 const Evaluation& run);

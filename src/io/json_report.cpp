@@ -91,7 +91,9 @@ Json counterexample_json(const Construction& construction, const CheckResult& re
   }
   if (!failure.expected.empty()) json["expected"] = failure.expected;
   json[failure.is_fault ? "fault" : "got"] = failure.got;
-  json["replay"] = replay_command(construction, result.format, failure);
+  if (construction.origin != Construction::Origin::code) {
+    json["replay"] = replay_command(construction, result.format, failure);
+  }
   return json;
 }
 
@@ -280,6 +282,8 @@ std::string key_widths_json(const Sweep& sweep) {
   }
   return dumped({{"rows", rows}});
 }
+
+std::string saved_json(const std::string& path) { return dumped({{"file", path}}); }
 
 std::string undecided_json(const std::string& limit) {
   return dumped({{"verdict", name_of(Verdict::undecided)}, {"limit", limit}});

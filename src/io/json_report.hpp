@@ -18,6 +18,7 @@ std::string evaluation_json(const Format& format, const AveragingEvaluation& res
 std::string proof_json(const Construction& construction, const ProofResult& result);
 std::string sweep_json(const Sweep& sweep);
 std::string key_widths_json(const Sweep& sweep);
+std::string saved_json(const std::string& path);
 /// For a job that reached a limit before it had anything to report.
 std::string undecided_json(const std::string& limit);
 

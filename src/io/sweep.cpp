@@ -27,6 +27,10 @@ std::vector<std::string> swept_values(const Parameter& parameter, const NamedVal
   return values;
 }
 
+Family family_of_row(const SweepRow& row, const Options& options) {
+  return row.family ? row.family : temperature_family(row.name, row.parameters, options);
+}
+
 void fill_row(SweepRow& row, const Sweep& sweep, const Options& options) {
   try {
     if (past_deadline(options)) throw LimitError(kTimeLimitMessage);
@@ -34,12 +38,12 @@ void fill_row(SweepRow& row, const Sweep& sweep, const Options& options) {
       row.widths = key_widths(row.parameters, options);
       return;
     }
-    Construction construction = build(row.name, row.parameters, options);
+    Construction construction = row.own ? *row.own : build(row.name, row.parameters, options);
     PrecisionResult found =
         precision(construction.subject, options, sweep.max_bits.value_or(kDefaultMaxBits));
     if (sweep.tune)
-      row.tuned = tune(temperature_family(row.name, row.parameters, options), options,
-                       sweep.max_bits.value_or(kDefaultMaxTunedBits));
+      row.tuned =
+          tune(family_of_row(row, options), options, sweep.max_bits.value_or(kDefaultMaxTunedBits));
     for (const Format& format : sweep.formats) {
       row.checks.push_back(check(construction.subject, format, options));
     }
@@ -101,7 +105,7 @@ std::vector<SweepRow> headline_rows() {
 
 void run_sweep(Sweep& sweep, const Options& options) {
   for (const SweepRow& row : sweep.rows) {
-    if (sweep.tune) temperature_family(row.name, row.parameters);  // refuses before any work
+    if (sweep.tune) family_of_row(row, options);  // refuses before any work
   }
   for (std::size_t done = 0; done < sweep.rows.size(); ++done) {
     Options of_row = options;

@@ -14,6 +14,9 @@ namespace attest {
 struct SweepRow {
   std::string name;
   NamedValues parameters;
+  /// For a user's own model. Without them, the name is a built-in's.
+  std::optional<Construction> own = {};
+  Family family = {};
   /// Empty if it could not be built, and then `problem` says why.
   std::optional<Construction> construction = {};
   std::string problem = {};

@@ -127,7 +127,8 @@ void require_plottable(const Sweep& sweep) { lay_out_panels(sweep); }
 Figure precision_figure(const Sweep& sweep) {
   const Layout layout = lay_out_panels(sweep);
   const bool is_size = layout.axis == "M" || layout.axis == "N";
-  const Growth growth = is_size ? recipe_named(sweep.rows[0].name).growth : Growth::unstated;
+  const SweepRow& first = sweep.rows[0];
+  const Growth growth = is_size && !first.own ? recipe_named(first.name).growth : Growth::unstated;
   Figure figure{layout.title + ": bits that this construction needs",
                 "",
                 {},

@@ -129,8 +129,8 @@ ProgramOutput run_other_program(const std::vector<std::string>& words, const std
   int status = -1;
   bool timed_out = false;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    timed_out = limits.deadline && std::chrono::steady_clock::now() > *limits.deadline;
-    if (timed_out) kill(child, SIGKILL);
+    timed_out = limits.is_out_of_time && limits.is_out_of_time();
+    if (timed_out) kill(child, SIGTERM);  // make passes it on, and removes half-made files
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   return {status == 0, read_back(streams[1].get()), read_back(streams[2].get()), timed_out};

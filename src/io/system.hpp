@@ -1,8 +1,8 @@
 // Files that are written, and other programs that are run.
 #pragma once
 
-#include <chrono>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -58,7 +58,8 @@ struct ProgramOutput {
 };
 
 struct ProgramLimits {
-  std::optional<std::chrono::steady_clock::time_point> deadline = {};
+  /// Asked while it runs.
+  std::function<bool()> is_out_of_time = {};
   std::optional<std::size_t> memory_bytes = {};
 };
 

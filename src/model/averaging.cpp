@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include "attest/numeric/errors.hpp"
+#include "model/place.hpp"
 #include "model/stored_unit.hpp"
+#include "model/validate.hpp"
 #include "numeric/interval.hpp"
 #include "numeric/softmax.hpp"
 
@@ -32,8 +34,7 @@ void validate_input(const AveragingUnit& unit, const AveragingInput& input) {
     }
   }
   for (const Subset& subset : input.subsets) {
-    if (subset.size() != unit.subset_size || subset.front() < 1 || subset.back() > length ||
-        std::adjacent_find(subset.begin(), subset.end(), std::greater_equal()) != subset.end()) {
+    if (!is_subset_of(unit, subset)) {
       throw InputError(fmt::format("the subset {{{}}} must be {} different positions from 1 to {}",
                                    fmt::join(subset, ","), unit.subset_size, length));
     }
@@ -64,16 +65,34 @@ AveragingRow average_row(Values scores, const Subset& subset, const AveragingInp
 
 }  // namespace
 
+bool is_subset_of(const AveragingUnit& unit, const Subset& subset) {
+  return subset.size() == unit.subset_size && subset.front() >= 1 &&
+         subset.back() <= unit.keys.size() &&
+         std::ranges::adjacent_find(subset, std::greater_equal()) == subset.end();
+}
+
+std::vector<Rational> query_of(const AveragingUnit& unit, const Subset& subset) {
+  std::vector<Rational> query = unit.query(subset);
+  if (query.size() != unit.keys[0].size()) {
+    throw InputError(fmt::format("a query has {} numbers; give it {}, like the keys", query.size(),
+                                 unit.keys[0].size()));
+  }
+  return query;
+}
+
 void validate(const AveragingUnit& unit) {
+  const Place place("averaging");
   if (unit.subset_size < 1 || unit.subset_size > unit.keys.size()) {
-    throw InputError(fmt::format("subsets of {} do not fit {} positions; give a size from 1 to N",
-                                 unit.subset_size, unit.keys.size()));
+    (place / "subset_size")
+        .fail(fmt::format("subsets of {} do not fit {} positions; give a size from 1 to N",
+                          unit.subset_size, unit.keys.size()));
   }
-  for (const auto& key : unit.keys) {
-    if (key.size() != unit.keys[0].size())
-      throw InputError("keys differ in width; make them equal");
+  const Place keys = place / "keys";
+  keys[0].require(!unit.keys[0].empty(), "it is empty; give it at least one number");
+  for (std::size_t j = 0; j < unit.keys.size(); ++j) {
+    keys[j].require_size(unit.keys[j].size(), unit.keys[0].size(), "numbers");
   }
-  if (unit.tolerance <= 0) throw InputError("the tolerance is not positive; give one such as 1/10");
+  (place / "tolerance").require(unit.tolerance > 0, "it is not positive; give one such as 1/10");
   if (!unit.query) throw InputError("the averaging unit has no queries; give it a query function");
 }
 

@@ -91,7 +91,8 @@ Evaluation evaluate(const Claim& claim, const Format& format, const Runs& input,
   constexpr std::size_t kMostCells = 20'000'000;
   validate(claim);
   const std::size_t length = length_of(input);
-  if (length == 0 || length != claim.task.length.value_or(length)) {
+  const std::size_t needed = claim.task.length.value_or(length);
+  if (length == 0 || (length != needed && !(length < needed && failures_persist(claim)))) {
     throw InputError(
         fmt::format("the input has {} tokens; give it {}", length, claim.task.length.value_or(1)));
   }
@@ -110,8 +111,10 @@ Evaluation evaluate(const Claim& claim, const Format& format, const Runs& input,
   }
   const Runs rows = order_matters ? as_runs(spell_out(input)) : input;
   Evaluator evaluator(claim, format, options.working_bits);
-  return evaluator.evaluate(rows, evaluator.oracle().promises(rows),
-                            [&](std::size_t) { return options.trace; });
+  return evaluator.evaluate(rows, evaluator.oracle().promises(rows), [&](std::size_t) {
+    if (options.on_row) options.on_row();
+    return options.trace;
+  });
 }
 
 }  // namespace attest

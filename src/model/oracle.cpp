@@ -54,16 +54,17 @@ bool is_symmetric_graph(const Runs& rows) {
 
 }  // namespace
 
-void require_readable(const Output& output, Readout readout, std::size_t width) {
+std::optional<std::string> why_unreadable(const Output& output, Readout readout,
+                                          std::size_t width) {
   if (readout == Readout::value && output.size() != width) {
-    throw InputError(fmt::format("the task wants {} numbers at a position; make it want {}",
-                                 output.size(), width));
+    return fmt::format("the task wants {} numbers at a position; make it want {}", output.size(),
+                       width);
   }
   if (readout == Readout::argmax &&
       (output.size() != 1 || !is_integer(output[0]) || output[0] < 1 || output[0] > width)) {
-    throw InputError(
-        fmt::format("the task wants something that is no class; give one from 1 to {}", width));
+    return fmt::format("the task wants something that is no class; give one from 1 to {}", width);
   }
+  return {};
 }
 
 Oracle::Oracle(const Claim& claim) : claim_(&claim), output_width_(output_width(claim.model)) {
@@ -154,26 +155,42 @@ std::vector<Wanted> Oracle::wanted(const Runs& input) {
   }
   for (std::size_t row = 0; row < wanted.size(); ++row) {
     if (!is_asked(claim_->task, row + 1)) wanted[row].reset();
-    if (wanted[row]) require_readable(*wanted[row], claim_->model.readout, output_width_);
+    if (!wanted[row]) continue;
+    if (auto problem = why_unreadable(*wanted[row], claim_->model.readout, output_width_)) {
+      throw InputError(*problem);
+    }
   }
   return wanted;
 }
 
 Table tabulate(const Claim& claim) {
-  constexpr double kMostTableRows = 1e6;
-  const std::size_t alphabet = claim.model.embedding.alphabet();
-  if (std::pow(alphabet, claim.task.length.value()) > kMostTableRows) {
-    throw LimitError("the task would be a table of over a million inputs; write it as a formula");
+  constexpr std::size_t kMostTableRows = 1'000'000;
+  constexpr std::size_t kLongestTabulated = 1000;
+  std::vector<std::vector<Token>> choices;
+  std::size_t inputs = 1;
+  for (std::size_t position = 1; position <= claim.task.length.value(); ++position) {
+    inputs *= choices.emplace_back(allowed_tokens(claim, position)).size();
+    if (inputs > kMostTableRows || position > kLongestTabulated) {
+      throw LimitError(
+          "the task would be a table of over a million inputs, or of inputs over 1000 long; write "
+          "it as a formula");
+    }
   }
   Oracle oracle(claim);
   Table table;
-  std::vector<std::size_t> digits(*claim.task.length);
-  do {
-    Input input = digits;
-    for (Token& token : input) ++token;
+  Input input(choices.size());
+  for (std::size_t rank = 0; rank < inputs; ++rank) {
+    for (std::size_t index = input.size(), rest = rank; index-- > 0;
+         rest /= choices[index].size()) {
+      input[index] = choices[index][rest % choices[index].size()];
+    }
     if (oracle.promises(as_runs(input))) table.rows[input] = oracle.wanted(as_runs(input));
-  } while (next_tuple(digits, alphabet));
+  }
   return table;
+}
+
+bool has_callback(const Task& task) {
+  return task.promise.callback || std::holds_alternative<Callback>(task.rule);
 }
 
 }  // namespace attest

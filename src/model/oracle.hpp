@@ -7,8 +7,8 @@
 
 namespace attest {
 
-/// Throws InputError unless a model with this readout, over `width` numbers, could give `output`.
-void require_readable(const Output& output, Readout readout, std::size_t width);
+/// Why a model with this readout, over `width` numbers, could never give `output`.
+std::optional<std::string> why_unreadable(const Output& output, Readout readout, std::size_t width);
 
 /// Says what a task wants, by its plain definition. One for each thread.
 /// A run of several tokens is for claims in which order does not matter.
@@ -43,5 +43,8 @@ class Oracle {
 
 /// The task on every promised input. Throws LimitError if there may be over a million inputs.
 Table tabulate(const Claim& claim);
+
+/// Whether the task or its promise is a function, which only tabulate() can write down.
+bool has_callback(const Task& task);
 
 }  // namespace attest

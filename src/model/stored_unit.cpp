@@ -1,9 +1,7 @@
 // Numbers are put over one denominator, so that a score is a sum of integer products.
 #include "model/stored_unit.hpp"
 
-#include <fmt/format.h>
-
-#include "attest/numeric/errors.hpp"
+#include "model/validate.hpp"
 
 namespace attest {
 namespace {
@@ -61,12 +59,8 @@ StoredUnit::StoredUnit(const AveragingUnit& unit, const Format& format)
 }
 
 const StoredUnit::Scores& StoredUnit::scores(const Subset& subset) {
-  const std::vector<Rational> exact = unit_->query(subset);
+  const std::vector<Rational> exact = query_of(*unit_, subset);
   const std::size_t width = unit_->keys[0].size();
-  if (exact.size() != width) {
-    throw InputError(
-        fmt::format("a query has {} numbers; give it {}, like the keys", exact.size(), width));
-  }
   const Scores query =
       over_one_denominator(store_(Values(exact.begin(), exact.end()), "a query entry"));
   const std::size_t length = unit_->keys.size();

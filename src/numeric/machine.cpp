@@ -39,6 +39,17 @@ Computed<Enclosure> enclose_leaf(const ExprNode& node, const Enclosure& operand,
   return {Interval(operand, bits).ln().enclosure(bits)};
 }
 
+void require_modest_size(const Enclosure& value, long bits) {
+  const std::size_t most_bits = (std::size_t{1} << 18U) + 256 * static_cast<std::size_t>(bits);
+  for (const Rational* end : {&value.lower(), &value.upper()}) {
+    const auto* raw = end->backend().data();
+    if ((mpz_size(mpq_numref(raw)) + mpz_size(mpq_denref(raw))) * GMP_NUMB_BITS > most_bits) {
+      throw LimitError("a number inside an expression is past the limit of " +
+                       std::to_string(most_bits) + " bits; simplify the expression");
+    }
+  }
+}
+
 ExactMachine make_machine(std::vector<Expr> outputs, long bits) {
   return {std::make_shared<const Program>(std::move(outputs)), bits};
 }

@@ -24,6 +24,9 @@ struct Computed {
 /// The steps that only constants have: a rational, cos, ln or sqrt.
 Computed<Enclosure> enclose_leaf(const ExprNode& node, const Enclosure& operand, long bits);
 
+/// Throws LimitError for a number far longer than `bits` explain, as repeated squaring makes.
+void require_modest_size(const Enclosure& value, long bits);
+
 /// Runs a Program on enclosures: rational ones, or the kernel's doubles. Trouble travels like a
 /// value, so a branch that `select` does not take does no harm.
 template <class Number>
@@ -31,7 +34,10 @@ class Machine {
  public:
   /// Encloses irrational constants to about `bits` bits.
   Machine(std::shared_ptr<const Program> program, long bits)
-      : program_(std::move(program)), slots_(program_->steps().size()), keys_(slots_.size()) {
+      : program_(std::move(program)),
+        slots_(program_->steps().size()),
+        keys_(slots_.size()),
+        bits_(bits) {
     for (std::size_t index = 0; index < slots_.size(); ++index) {
       const Program::Step& step = program_->steps()[index];
       if (step.op == Op::lookup)
@@ -99,7 +105,9 @@ class Machine {
     if (step.op == Op::lookup) return look_up(first.value, step, keys_[index]);
     const Slot& last = slots_[step.operands.back()];
     if (last.trouble != Trouble::none) return last;
-    return apply(step.op, first.value, last.value);
+    Slot result = apply(step.op, first.value, last.value);
+    if constexpr (std::is_same_v<Number, Enclosure>) require_modest_size(result.value, bits_);
+    return result;
   }
 
   static Slot apply(Op op, const Number& a, const Number& b) {
@@ -153,6 +161,7 @@ class Machine {
   std::vector<Slot> slots_;
   std::vector<std::vector<Number>> keys_;  // of each look-up step
   std::vector<std::size_t> varying_;
+  long bits_ = 0;
 };
 
 using ExactMachine = Machine<Enclosure>;

@@ -53,12 +53,17 @@ class PrecisionSearch {
       return !result_.proved;
     }
     // A run that only the plain evaluator can close is slow, and the next F will close faster.
-    result_.proved = covers(onward, passes_in_a_row_ < kPatience).verdict == Verdict::certified;
+    result_.proved = covers(onward, passes_in_a_row_ < passes_in_doubles_).verdict == Verdict::certified;
     return !result_.proved && (++passes_in_a_row_ != kPatience || intervals_will_close());
   }
 
   bool intervals_will_close() {
-    CheckResult finest = covers(Format::fixed_onward(max_bits_));
+    const Format finest_format = Format::fixed_onward(max_bits_);
+    if (covers(finest_format, true).verdict == Verdict::certified) {
+      passes_in_doubles_ = 3 * kPatience;
+      return true;
+    }
+    CheckResult finest = covers(finest_format);
     if (finest.verdict == Verdict::undecided) {
       exact_fails_ = covers(Format::exact()).verdict == Verdict::refuted;
       interrupted_ = past_deadline(options_);
@@ -103,6 +108,7 @@ class PrecisionSearch {
   long max_bits_;
   PrecisionResult result_;
   long passes_in_a_row_ = 0;
+  long passes_in_doubles_ = kPatience;
   std::optional<Counterexample> lasting_witness_;  // fails at every large enough F
   bool exact_fails_ = false;
   bool interrupted_ = false;

@@ -10,21 +10,27 @@ TEST_CASE("a malformed claim is refused with its place") {
   };
   CHECK(problem([](Claim&) {}) == "no error");
   CHECK(problem([](Claim& c) { only_head(c).query.weights[1].pop_back(); }) ==
-        "a row of the query map of layer 1, head 1 has 2 numbers; give it 3");
-  CHECK_CONTAINS(problem([](Claim& c) { only_head(c).keys[0].weights.pop_back(); }), "a key map");
+        "model.layers[0].heads[0].query.weights[1]: it has 2 numbers; give it 3");
+  CHECK_CONTAINS(problem([](Claim& c) { only_head(c).keys[0].weights.pop_back(); }),
+                 "keys[0].weights:");
   CHECK_CONTAINS(problem([](Claim& c) { only_head(c).values.clear(); }), "one value map");
   CHECK_CONTAINS(problem([](Claim& c) { only_head(c).scale = coordinate(0); }), "a constant");
   CHECK_CONTAINS(problem([](Claim& c) { only_head(c).scale = 1 / Expr(0); }), "division by zero");
   CHECK_CONTAINS(problem([](Claim& c) { only_head(c).kappa = edge(0, 1); }), "2^N tokens");
   CHECK_CONTAINS(problem([](Claim& c) { c.model.layers[0].mlp = {coordinate(1)}; }), "below 1");
-  CHECK_CONTAINS(problem([](Claim& c) { c.model.layers[0].mlp = {token_at(1)}; }), "the MLP");
-  CHECK_CONTAINS(problem([](Claim& c) { c.model.embedding.blank = zeros(2); }), "the blank");
+  CHECK_CONTAINS(problem([](Claim& c) { c.model.layers[0].mlp = {token_at(1)}; }),
+                 "layers[0].mlp:");
+  CHECK_CONTAINS(problem([](Claim& c) { c.model.embedding.blank = zeros(2); }), "embedding.blank:");
   CHECK_CONTAINS(problem([](Claim& c) { c.model.embedding.table.clear(); }), "at least one token");
   CHECK_CONTAINS(problem([](Claim& c) {
                    c.model.token_names = {"a", "b", "c", "a"};
                  }),
                  "different");
-  CHECK_CONTAINS(problem([](Claim& c) { c.task.length = 0; }), "its length");
+  CHECK_CONTAINS(problem([](Claim& c) {
+                   c.model.token_names = {"a", "b", "c,d", "e"};
+                 }),
+                 "token_names[2]: a name cannot");
+  CHECK_CONTAINS(problem([](Claim& c) { c.task.length = 0; }), "task.length:");
   CHECK_CONTAINS(problem([](Claim& c) { c.task.length.reset(); }), "only an automaton");
   CHECK_CONTAINS(problem([](Claim& c) { c.task.positions = {4}; }), "outside the input");
   CHECK_CONTAINS(problem([](Claim& c) { c.task.rule = Exists{1, {token_at(2)}}; }), "the arity");

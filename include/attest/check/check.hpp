@@ -40,6 +40,8 @@ struct Options {
   /// Called now and then on the calling thread, with the share that is done. It may throw to
   /// cancel.
   std::function<void(double)> on_progress = {};
+  /// Asked often, from any thread. Once it says yes, the job ends as if its time were up.
+  std::function<bool()> interrupted = {};
 };
 
 /// A failing input, as the plain evaluator replayed it.

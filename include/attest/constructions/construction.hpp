@@ -23,6 +23,9 @@ struct CoqName {
 
 /// Something to check, with what a report says about it.
 struct Construction {
+  /// The command line can replay a failure of a built-in or of a file, whose name is its path.
+  enum class Origin { code, built_in, file };
+
   std::string name;
   Subject subject;
   /// As given, or by default.
@@ -33,6 +36,7 @@ struct Construction {
   std::string promised_shape = {};
   /// Clear it if you change the subject. Without it, a theorem spells the subject out.
   std::optional<CoqName> in_coq = {};
+  Origin origin = Origin::code;
 };
 
 std::vector<std::string> construction_names();

@@ -68,10 +68,13 @@ struct EvaluateOptions {
   /// Whether to record every row's attention.
   bool trace = false;
   long working_bits = kDefaultWorkingBits;
+  /// Called before each row of attention. It may throw to cancel.
+  std::function<void()> on_row = {};
 };
 
 /// Runs the plain evaluator on one input. Each run gives one row if the claim does not depend on
-/// the order of tokens, and one row for each of its tokens otherwise.
+/// the order of tokens, and one row for each of its tokens otherwise. Where nothing looks ahead
+/// and the task is an automaton, the start of an input will do.
 Evaluation evaluate(const Claim& claim, const Format& format, const Runs& input,
                     const EvaluateOptions& options = {});
 

@@ -154,19 +154,30 @@ class FastAttention final : public FastLayer {
 
   std::optional<FastValues> exact_mean(std::size_t head, std::size_t row) {
     std::vector<Slot> slots;
+    std::vector<const Projection*> projections;
     for (std::size_t j = 0; j < frame().rows + (frame().has_blank ? 1 : 0); ++j) {
       const std::size_t source = j < frame().rows ? j : frame().blank_row;
-      const auto stream = input_->pool[input_->ids[source]];
-      if (!all_points(stream)) return {};
-      slots.push_back({frame().tokens[source], j + 1,
-                       static_cast<std::size_t>(frame().counts[source]), to_exact(stream)});
+      if (!all_points(input_->pool[input_->ids[source]])) return {};
+      slots.push_back(
+          {frame().tokens[source], j + 1, static_cast<std::size_t>(frame().counts[source]), {}});
+      projections.push_back(&exact_projection(head, input_->ids[source]));
     }
-    const Values exact = context().pass->attend(index(), head, slots,
-                                                Projections(stored().heads[head], slots).each(),
-                                                std::min(row, frame().rows));
+    const Values exact =
+        context().pass->attend(index(), head, slots, projections, std::min(row, frame().rows));
     FastValues active;
     for (const std::size_t d : heads_[head].cells().active()) active.emplace_back(exact[d]);
     return active;
+  }
+
+  const Projection& exact_projection(std::size_t head, Id id) {
+    const auto [entry, is_new] = exact_projections_.try_emplace({head, id});
+    Projection& projection = entry->second;
+    if (is_new) {
+      projection = project(stored().heads[head], to_exact(input_->pool[id]));
+      exact_bytes_ += 128 * (projection.keys.size() + 1) *
+                      (projection.query.size() + projection.values[0].size());
+    }
+    return projection;
   }
 
   const Streams* input_;
@@ -179,6 +190,7 @@ class FastAttention final : public FastLayer {
   VectorPool<double> memo_;
   std::vector<Id> remembered_;
   std::map<Signature, FastValues> exact_means_;
+  std::map<std::pair<std::size_t, Id>, Projection> exact_projections_;
   std::size_t exact_bytes_ = 0;
   FastValues values_;
 };

@@ -23,6 +23,8 @@ FastHead::FastHead(const StoredHead& head, const FastStore& store, const Frame& 
     : frame_(&frame),
       input_(&input),
       cells_(head, store, frame, input),
+      sees_one_cell_(head.mask.kind == Mask::Kind::window && head.mask.width == 1 &&
+                     !frame.has_blank),
       stride_(cells_.active().size() + 2),
       rounding_(cells_.rounding_error()),
       ranges_(cells_.active().size()),
@@ -117,6 +119,15 @@ double FastHead::largest_score(std::size_t row) {
     if (const auto score = cells_.score(row, cell)) largest = std::max(largest, score->upper());
   }
   return std::isfinite(largest) ? largest : 0;
+}
+
+/// Dividing by the weight would blur a value that doubles hold exactly, and it is often on a tie.
+bool FastHead::only_value(std::size_t row, FastInterval* output) {
+  const std::size_t cell = cells_.plan().stage_starts(row)[0];
+  if (!cells_.score(row, cell)) return false;
+  for (std::size_t d = 0; d < ranges_.size(); ++d) output[d] = cells_.value(cell, d);
+  return std::all_of(output, output + ranges_.size(),
+                     [](const FastInterval& value) { return value.magnitude() < kInfinity; });
 }
 
 bool FastHead::mean_without_table(std::size_t row, FastInterval* output) {

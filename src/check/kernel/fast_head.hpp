@@ -31,6 +31,7 @@ class FastHead {
   /// Encloses the active coordinates of the row's mean, or returns false. For each input, call it
   /// for every row that can have changed, since it keeps partial sums from the last one.
   bool mean(std::size_t row, FastInterval* output) {
+    if (sees_one_cell_) return only_value(row, output);
     return (cells_.has_keys() && divide((this->*add_stages_)(row), output)) ||
            mean_without_table(row, output);
   }
@@ -67,11 +68,13 @@ class FastHead {
   bool write_terms(std::size_t row, std::size_t cell, double shift, double* terms);
   double largest_score(std::size_t row);
   bool mean_without_table(std::size_t row, FastInterval* output);
+  bool only_value(std::size_t row, FastInterval* output);
   void resize_table(unsigned bits);
 
   const Frame* frame_;
   const Streams* input_;
   FastCells cells_;
+  bool sees_one_cell_;  // in every row, which makes the head an affine map
   std::size_t stride_;  // w, r, and w·v for each active coordinate
   double rounding_;     // relative to the size of the values
   std::vector<ValueRange> ranges_;

@@ -1,0 +1,36 @@
+// The text of a model file. docs/model-files.md defines it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "attest/io/model_file.hpp"
+
+namespace attest {
+
+/// Files of every released version must go on opening. tests/data holds one of each.
+inline constexpr std::size_t kModelFileVersion = 1;
+inline constexpr std::size_t kMostModelFileMebibytes = 256;
+
+struct BuiltInName {
+  std::string name;
+  NamedValues parameters;
+};
+
+struct ModelDocument {
+  Subject subject;
+  std::optional<Format> format = {};
+  /// What the file says of itself. It may have been edited since.
+  std::optional<BuiltInName> built_from = {};
+};
+
+ModelDocument document_of(const ModelFile& file);
+
+/// The subject that comes out is valid. Throws InputError with the JSON path of a mistake.
+ModelDocument read_document(const std::string& text);
+
+/// Equal subjects give equal text, also after a round trip. Throws LimitError in place of a text
+/// that read_document() would refuse.
+std::string write_document(const ModelDocument& document, const Options& options = {});
+
+}  // namespace attest

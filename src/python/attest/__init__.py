@@ -1,0 +1,90 @@
+"""Proves hand-built transformer constructions right or wrong.
+
+The names listed here are the whole public API.
+"""
+
+from ._claims import AveragingUnit, Claim, Construction
+from ._core import InputError, LimitError
+from ._core import version as __version__
+from ._expressions import (
+    Expr,
+    ceil,
+    clamp,
+    cos_turns,
+    floor,
+    ln,
+    lookup,
+    maximum,
+    minimum,
+    relu,
+    select,
+    sin_turns,
+    sqrt,
+)
+from ._jobs import build, check, evaluate, load, precision, prove, save
+from ._maps import Affine, one_hot, zeros
+from ._models import Attention, Head, Model, Recurrence
+from ._results import (
+    CheckResult,
+    Counterexample,
+    Evaluation,
+    PrecisionResult,
+    ProofResult,
+    Table,
+    Threshold,
+    TunedResult,
+)
+from ._sweeps import table, tune
+from ._tasks import Automaton, Exists, Formula, Task
+from ._transformer_lens import from_transformer_lens
+
+__all__ = [
+    "Affine",
+    "Attention",
+    "Automaton",
+    "AveragingUnit",
+    "CheckResult",
+    "Claim",
+    "Construction",
+    "Counterexample",
+    "Evaluation",
+    "Exists",
+    "Expr",
+    "Formula",
+    "Head",
+    "InputError",
+    "LimitError",
+    "Model",
+    "PrecisionResult",
+    "ProofResult",
+    "Recurrence",
+    "Table",
+    "Task",
+    "Threshold",
+    "TunedResult",
+    "__version__",
+    "build",
+    "ceil",
+    "check",
+    "clamp",
+    "cos_turns",
+    "evaluate",
+    "floor",
+    "from_transformer_lens",
+    "ln",
+    "load",
+    "lookup",
+    "maximum",
+    "minimum",
+    "one_hot",
+    "precision",
+    "prove",
+    "relu",
+    "save",
+    "select",
+    "sin_turns",
+    "sqrt",
+    "table",
+    "tune",
+    "zeros",
+]

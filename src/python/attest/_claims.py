@@ -1,0 +1,83 @@
+"""The things that can be checked."""
+
+from collections.abc import Callable
+from typing import Any
+
+from . import _core
+from ._expressions import Number
+from ._labels import Labels
+from ._models import Model
+from ._numbers import as_list, exact, exact_list, whole
+from ._tasks import Task
+
+_LONGEST_INPUT = 10**15
+
+
+class Construction:
+    """Anything that can be checked: a Claim, an AveragingUnit, or what build() or load() gives."""
+
+    _format: _core.Format | None = None
+    _tokens: Labels | None = None
+    _calls_python = False
+
+    def __init__(self, lowered: _core.Construction) -> None:
+        self._lowered = lowered
+
+    @property
+    def name(self) -> str:
+        return self._lowered.name
+
+    def __repr__(self) -> str:
+        words = [self.name, *(f"{name}={value}" for name, value in self._lowered.parameters)]
+        return f"<attest.{type(self).__name__} {' '.join(words)}>"
+
+
+class Claim(Construction):
+    """This model computes this task. The weights are copied, and checked to fit together."""
+
+    def __init__(self, model: Model, task: Task, name: str = "model") -> None:
+        if not isinstance(model, Model) or not isinstance(task, Task):
+            raise TypeError("a Claim takes a Model, and then a Task")
+        length = None if task.length is None else whole("length", task.length, 1, _LONGEST_INPUT)
+        tokens = Labels("token", model.tokens)
+        classes = None if model.classes is None else Labels("class", model.classes)
+        lowered = model._lower(tokens, classes, length)
+        super().__init__(_core.claim(name, lowered, task._lower(tokens, classes)))
+        self._tokens = tokens
+        self._calls_python = task._has_functions()
+
+
+class AveragingUnit(Construction):
+    """Attention with these keys and `query(subset)` averages the data of any subset of this size.
+
+    That is, to within the tolerance, for all data in the unit ball. Positions count from 1.
+    """
+
+    _calls_python = True
+
+    def __init__(
+        self,
+        keys: Any,
+        subset_size: int,
+        query: Callable[[tuple[int, ...]], Any],
+        tolerance: Number,
+        name: str = "averaging",
+    ) -> None:
+        super().__init__(
+            _core.averaging_unit(
+                name,
+                [exact_list(key) for key in as_list(keys)],
+                whole("subset_size", subset_size),
+                lambda subset: exact_list(query(tuple(subset))),
+                exact(tolerance),
+            )
+        )
+
+
+def require_construction(given: object) -> Construction:
+    if not isinstance(given, Construction):
+        raise TypeError(
+            f"a {type(given).__name__} cannot be checked; "
+            "give Claim(model, task), build(name) or load(path)"
+        )
+    return given

@@ -1,0 +1,179 @@
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from os import PathLike
+from typing import TypeAlias
+
+_Path: TypeAlias = str | PathLike[str]
+_Vector: TypeAlias = Sequence[Node]
+_Matrix: TypeAlias = Sequence[_Vector]
+_Wanted: TypeAlias = Sequence[Sequence[Fraction] | None]
+_Parameters: TypeAlias = Sequence[tuple[str, str]]
+_Family: TypeAlias = Callable[[Fraction], Construction] | None
+_Report: TypeAlias = tuple[str, str]
+
+version: str
+
+class InputError(ValueError): ...
+class LimitError(RuntimeError): ...
+
+class Node:
+    def __init__(self, value: Fraction, /) -> None: ...
+
+def apply(name: str, operands: _Vector, /) -> Node: ...
+def estimate(node: Node, /) -> Fraction | None: ...
+
+class Affine:
+    def __init__(self, weights: _Matrix, bias: _Vector, /) -> None: ...
+
+class Embedding:
+    def __init__(self, table: Sequence[_Matrix], blank: _Vector | None, /) -> None: ...
+
+class Mask:
+    @staticmethod
+    def causal() -> Mask: ...
+    @staticmethod
+    def window(width: int, /) -> Mask: ...
+
+class Head:
+    def __init__(
+        self,
+        query: Affine,
+        keys: Sequence[Affine],
+        values: Sequence[Affine],
+        scale: Node,
+        mask: Mask,
+        age_bias: dict[int, Node],
+        kappa: Node | None,
+        /,
+    ) -> None: ...
+
+class Attention:
+    def __init__(self, heads: Sequence[Head], residual: bool, /) -> None: ...
+
+class Recurrence:
+    def __init__(self, steps: Sequence[Affine], initial: _Vector, blank: _Vector, /) -> None: ...
+
+class Layer:
+    def __init__(self, mixer: Attention | Recurrence, mlp: _Vector, /) -> None: ...
+
+class Model:
+    def __init__(
+        self,
+        embedding: Embedding,
+        layers: Sequence[Layer],
+        argmax: bool,
+        token_names: Sequence[str],
+        class_names: Sequence[str],
+        /,
+    ) -> None: ...
+
+class Exists:
+    def __init__(self, arity: int, conditions: _Vector, /) -> None: ...
+
+class Formula:
+    def __init__(self, output: _Vector, when: Node, /) -> None: ...
+
+class Automaton:
+    def __init__(self, moves: Sequence[Sequence[int]], outputs: _Wanted, /) -> None: ...
+
+class Promise:
+    def __init__(
+        self,
+        allowed: Sequence[Sequence[int]],
+        symmetric_graph: bool,
+        condition: Node | None,
+        callback: Callable[[list[int]], bool] | None,
+        /,
+    ) -> None: ...
+
+class Task:
+    def __init__(
+        self,
+        length: int | None,
+        rule: Exists | Formula | Automaton | Callable[[list[int]], _Wanted],
+        positions: Sequence[int],
+        promise: Promise,
+        /,
+    ) -> None: ...
+
+class Format:
+    @staticmethod
+    def fixed(fraction_bits: int, /) -> Format: ...
+    @staticmethod
+    def named(name: str, /) -> Format: ...
+
+class Construction:
+    @property
+    def name(self) -> str: ...
+    @property
+    def parameters(self) -> list[tuple[str, str]]: ...
+
+def claim(name: str, model: Model, task: Task, /) -> Construction: ...
+def averaging_unit(
+    name: str,
+    keys: Sequence[Sequence[Fraction]],
+    subset_size: int,
+    query: Callable[[list[int]], Sequence[Fraction]],
+    tolerance: Fraction,
+    /,
+) -> Construction: ...
+def renamed(construction: Construction, name: str, parameters: _Parameters, /) -> Construction: ...
+
+class Options:
+    count: bool
+    threads: int
+    max_steps: float
+    max_states: int
+    working_bits: int
+    def set_method(self, name: str, /) -> None: ...
+    def set_timeout(self, seconds: float, /) -> None: ...
+
+class CoqLimits:
+    def __init__(self, seconds: int | None, gibibytes: int | None, /) -> None: ...
+
+class SweepRow:
+    def __init__(self, own: Construction, family: _Family, /) -> None: ...
+
+class Sweep:
+    def write(self, style: str, /) -> str: ...
+    def draw(self, path: _Path, grid: bool, /) -> None: ...
+
+def sweep_rows(name: str, parameters: _Parameters, /) -> list[SweepRow]: ...
+def build(options: Options, name: str, parameters: _Parameters, /) -> Construction: ...
+def load(options: Options, path: _Path, /) -> tuple[Construction, Format | None]: ...
+def save(options: Options, subject: Construction, stored: Format | None, path: _Path, /) -> None: ...
+def check(options: Options, subject: Construction, stored: Format, /) -> _Report: ...
+def precision(options: Options, subject: Construction, max_bits: int | None, /) -> _Report: ...
+def tune(
+    options: Options, shown: Construction, family: _Family, max_bits: int | None, /
+) -> _Report: ...
+def prove(
+    options: Options, subject: Construction, frac: int | None, out: _Path, limits: CoqLimits, /
+) -> _Report: ...
+def evaluate(
+    options: Options,
+    subject: Construction,
+    stored: Format,
+    runs: Sequence[tuple[str, int]],
+    plot: _Path | None,
+    /,
+) -> _Report: ...
+def average(
+    options: Options,
+    subject: Construction,
+    stored: Format,
+    subsets: Sequence[Sequence[int]],
+    data: Sequence[Sequence[Fraction]],
+    plot: _Path | None,
+    /,
+) -> _Report: ...
+def table(
+    options: Options,
+    rows: Sequence[SweepRow],
+    formats: Sequence[Format],
+    tune: bool,
+    max_bits: int | None,
+    proof_folder: _Path | None,
+    limits: CoqLimits,
+    /,
+) -> Sweep: ...

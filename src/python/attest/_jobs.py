@@ -1,0 +1,114 @@
+"""Questions about one construction.
+
+Each takes the keyword options method, threads, timeout, max_steps, max_states, max_bits,
+working_bits, coq_timeout and coq_memory. Give a format as frac=F for fixed point, or as
+format="bf16". With neither it is a loaded file's own, or else exact.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from . import _core
+from ._claims import Construction, require_construction
+from ._numbers import as_list, exact_list, is_list, plain, whole
+from ._results import AnyPath, CheckResult, Evaluation, PrecisionResult, ProofResult
+from ._settings import Settings, format_of, fraction_bits, split_settings
+
+
+def _start(claim: Construction, settings: Settings) -> _core.Options:
+    return settings.options(require_construction(claim)._calls_python)
+
+
+def _stored_as(claim: Construction, frac: int | None, name: str | None) -> _core.Format:
+    return format_of(frac, name) or claim._format or _core.Format.named("exact")
+
+
+def as_typed(value: Any) -> str:
+    """A parameter as the command line takes it. So eps=0.1 is a tenth."""
+    return ",".join(map(as_typed, as_list(value))) if is_list(value) else str(value)
+
+
+def build(name: str, /, **parameters: Any) -> Construction:
+    """A built-in, such as build("match2", N=5, M=7)."""
+    settings, given = split_settings(parameters)
+    typed = [(parameter, as_typed(value)) for parameter, value in given.items()]
+    return Construction(_core.build(settings.options(), name, typed))
+
+
+def load(path: AnyPath, **options: Any) -> Construction:
+    lowered, stored_as = _core.load(Settings(**options).options(), path)
+    loaded = Construction(lowered)
+    loaded._format = stored_as
+    return loaded
+
+
+def save(
+    claim: Construction,
+    path: AnyPath,
+    *,
+    frac: int | None = None,
+    format: str | None = None,
+    **options: Any,
+) -> None:
+    """Writes a model file, with exact constants. A plain function is written as a table."""
+    started = _start(claim, Settings(**options))
+    _core.save(started, claim._lowered, format_of(frac, format) or claim._format, path)
+
+
+def check(
+    claim: Construction,
+    *,
+    frac: int | None = None,
+    format: str | None = None,
+    count: bool = False,
+    **options: Any,
+) -> CheckResult:
+    """Decides the claim for every input. `count` goes on past the first failure, and counts them."""
+    started = _start(claim, Settings(**options))
+    started.count = bool(count)
+    report = _core.check(started, claim._lowered, _stored_as(claim, frac, format))
+    return CheckResult(report, claim._tokens)
+
+
+def precision(claim: Construction, **options: Any) -> PrecisionResult:
+    """Finds the least and the stable fixed-point precision."""
+    settings = Settings(**options)
+    return PrecisionResult(
+        _core.precision(_start(claim, settings), claim._lowered, settings.most_bits())
+    )
+
+
+def prove(
+    claim: Construction, out: AnyPath, *, frac: int | None = None, **options: Any
+) -> ProofResult:
+    """Has Coq prove the verdict at `frac`, or else that the least F is the least, in a folder."""
+    settings = Settings(**options)
+    bits = None if frac is None else fraction_bits(frac)
+    return ProofResult(
+        _core.prove(_start(claim, settings), claim._lowered, bits, out, settings.coq_limits())
+    )
+
+
+def evaluate(
+    claim: Construction,
+    input: Iterable[Any] | Mapping[Any, int],
+    *,
+    frac: int | None = None,
+    format: str | None = None,
+    data: Any = None,
+    plot: AnyPath | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Runs one input: tokens, or a dict of counts. `plot` draws the attention, as .svg or .pdf.
+
+    For sparse averaging the input is a list of subsets, and `data` has one vector a position.
+    """
+    started = _start(claim, Settings(**options))
+    stored_as = _stored_as(claim, frac, format)
+    if data is not None:
+        subsets = [sorted(whole("position", each) for each in subset) for subset in input]
+        vectors = [exact_list(vector) for vector in as_list(data)]
+        return Evaluation(_core.average(started, claim._lowered, stored_as, subsets, vectors, plot))
+    runs = input.items() if isinstance(input, Mapping) else [(token, 1) for token in input]
+    typed = [(str(plain(token)), whole("count", copies, 1, 10**15)) for token, copies in runs]
+    return Evaluation(_core.evaluate(started, claim._lowered, stored_as, typed, plot))

@@ -1,0 +1,51 @@
+"""Python's numbers and arrays, taken exactly."""
+
+import operator
+from collections.abc import Iterable, Mapping, Set
+from fractions import Fraction
+from typing import Any
+
+from ._core import InputError
+
+
+def plain(value: Any) -> Any:
+    """A NumPy or PyTorch value as Python's own lists and numbers, with nothing rounded."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def is_number(value: object) -> bool:
+    return hasattr(plain(value), "as_integer_ratio")
+
+
+def is_list(value: object) -> bool:
+    """Whether it is a run of items in an order of its own."""
+    value = plain(value)
+    return isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping, Set))
+
+
+def exact(value: Any) -> Fraction:
+    """A float is the binary fraction that it holds, so 0.1 is not a tenth."""
+    if isinstance(value, Fraction):
+        return value
+    if not is_number(value):
+        raise TypeError(f"{value!r} is not a number; give an int, a Fraction or a float")
+    try:
+        return Fraction(*plain(value).as_integer_ratio())
+    except (OverflowError, ValueError):
+        raise InputError(f"{value!r} is not a real number; give a finite one") from None
+
+
+def exact_list(values: Any) -> list[Fraction]:
+    """A lone number is a list of one."""
+    return [exact(each) for each in as_list(values)]
+
+
+def as_list(values: Any) -> list[Any]:
+    values = plain(values)
+    return list(values) if is_list(values) else [values]
+
+
+def whole(name: str, value: Any, least: int = 0, most: int = 2**62) -> int:
+    if not hasattr(value, "__index__") or not least <= operator.index(value) <= most:
+        raise InputError(f"{name}={value!r} is out of range; give a whole number, {least} to {most}")
+    return operator.index(value)

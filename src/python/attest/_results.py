@@ -1,0 +1,162 @@
+"""Results. Each prints as the command line does, and to_dict() gives its JSON."""
+
+import json
+from dataclasses import dataclass
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from . import _core
+from ._labels import Label, Labels
+from ._settings import with_keywords
+
+AnyPath: TypeAlias = str | PathLike[str]
+
+
+class _Report:
+    def __init__(self, report: tuple[str, str]) -> None:
+        text, self._json = report
+        self._fields = self.to_dict()
+        limit = self._fields.get("limit", "")
+        self._text = text.replace(limit, with_keywords(limit)).rstrip("\n")
+
+    def to_dict(self) -> dict[str, Any]:
+        fields: dict[str, Any] = json.loads(self._json)
+        return fields
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+class _Verdict(_Report):
+    """True only if certified."""
+
+    def __init__(self, report: tuple[str, str]) -> None:
+        super().__init__(report)
+        self.verdict: str = self._fields["verdict"]
+        """certified, refuted or undecided"""
+        self.limit: str | None = with_keywords(self._fields.get("limit", "")) or None
+        """Which limit was reached, and how to raise it."""
+
+    def __bool__(self) -> bool:
+        return self.verdict == "certified"
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """Past 1000 tokens, `input` is a dict of counts. For sparse averaging it is the subset."""
+
+    input: tuple[Label, ...] | dict[Label, int]
+    position: int | None
+    expected: str | None
+    got: str | None
+    fault: str | None
+
+
+def _counterexample(fields: dict[str, Any], tokens: Labels | None) -> Counterexample:
+    def label(name: int | str) -> Label:
+        return name if tokens is None else tokens.named(name)
+
+    given: tuple[Label, ...] | dict[Label, int]
+    if "counts" in fields:
+        given = {label(name): count for name, count in fields["counts"].items()}
+    else:
+        given = tuple(map(label, fields.get("input") or fields["subset"]))
+    return Counterexample(given, *map(fields.get, ("position", "expected", "got", "fault")))
+
+
+def _count(text: str | None) -> int | None:
+    return int(text) if text is not None and text.isdigit() else None
+
+
+class CheckResult(_Verdict):
+    def __init__(self, report: tuple[str, str], tokens: Labels | None) -> None:
+        super().__init__(report)
+        fields = self._fields
+        self.method: str = fields["method"]
+        self.bits: int | None = fields["format"].get("bits")
+        self.inputs: int | None = _count(fields.get("inputs"))
+        """None if that is unknown, endless, or so large that to_dict() has it as a power."""
+        self.failures: int | None = _count(fields.get("failures"))
+        """With count=True."""
+        found = fields.get("counterexample")
+        self.counterexample: Counterexample | None = found and _counterexample(found, tokens)
+
+
+class Threshold(NamedTuple):
+    bits: int
+    fraction_bits: int
+
+
+def _threshold(fields: dict[str, Any] | None) -> Threshold | None:
+    return None if fields is None else Threshold(fields["bits"], fields["fraction_bits"])
+
+
+class PrecisionResult(_Verdict):
+    """These are minima for one construction, not over all transformers."""
+
+    def __init__(self, report: tuple[str, str]) -> None:
+        super().__init__(report)
+        self.least: Threshold | None = _threshold(self._fields["least"])
+        self.stable: Threshold | None = _threshold(self._fields["stable"])
+        self.proved: bool = "checked_up_to" not in self._fields and self.verdict != "undecided"
+        """Whether the verdict at every larger F is proved, and not only checked up to some F."""
+
+
+class TunedResult(_Verdict):
+    def __init__(self, report: tuple[str, str]) -> None:
+        super().__init__(report)
+        found = self._fields["least"]
+        self.least: Threshold | None = _threshold(found)
+        self.c: Fraction | None = found and Fraction(found["c"])
+
+
+class ProofResult(_Verdict):
+    """Certified or refuted only if Coq accepted the theorem that says so."""
+
+    def __init__(self, report: tuple[str, str]) -> None:
+        super().__init__(report)
+        self.theorem: str | None = self._fields.get("theorem")
+        self.file: Path | None = Path(self._fields["proof"]) if "proof" in self._fields else None
+
+
+class Evaluation(_Report):
+    """`output` and `expected` are as in the JSON: for a Claim, one string a position."""
+
+    def __init__(self, report: tuple[str, str]) -> None:
+        super().__init__(report)
+        self.output: list[Any] = self._fields["output"]
+        self.expected: list[Any] = self._fields["expected"]
+        self.correct: bool | None = self._fields.get("correct")
+        """None if a comparison is left open, and for sparse averaging."""
+
+    def __bool__(self) -> bool:
+        return self.correct is True
+
+
+class Table(_Report):
+    def __init__(self, sweep: _core.Sweep) -> None:
+        super().__init__((sweep.write("text"), sweep.write("json")))
+        self._sweep = sweep
+
+    def latex(self) -> str:
+        """It needs the package booktabs."""
+        return self._sweep.write("latex")
+
+    def markdown(self) -> str:
+        return self._sweep.write("md")
+
+    def csv(self) -> str:
+        return self._sweep.write("csv")
+
+    def plot(self, path: AnyPath) -> None:
+        """Draws the bits against the parameter that varies, as .svg or .pdf."""
+        self._sweep.draw(path, False)
+
+    def plot_grid(self, path: AnyPath) -> None:
+        """Draws which F pass."""
+        self._sweep.draw(path, True)
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown()

@@ -1,0 +1,87 @@
+"""The keyword options that jobs share. Each is the command line's flag of that name."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from . import _core
+from ._numbers import exact, whole
+
+_MOST_FRACTION_BITS = 4096
+
+
+def _positive(name: str, value: Any) -> float:
+    if exact(value) <= 0:
+        raise _core.InputError(f"{name}={value!r} is out of range; give a positive number")
+    return float(value)
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str = "auto"
+    threads: int | None = None
+    timeout: float | None = None
+    max_steps: float | None = None
+    max_states: int | None = None
+    max_bits: int | None = None
+    working_bits: int | None = None
+    coq_timeout: int | None = None
+    coq_memory: int | None = None
+
+    def options(self, calls_python: bool = False) -> _core.Options:
+        """Starts the clock of `timeout`."""
+        options = _core.Options()
+        options.set_method(self.method)
+        options.threads = self._whole("threads", 1, 1024) or 0
+        if calls_python:
+            # More threads would only wait for the interpreter, and could hide an exception
+            # behind another thread's failure.
+            options.threads = 1
+        if self.timeout is not None:
+            options.set_timeout(_positive("timeout", self.timeout))
+        if self.max_steps is not None:
+            options.max_steps = _positive("max_steps", self.max_steps)
+        options.max_states = self._whole("max_states", 1, 4 * 10**9) or options.max_states
+        options.working_bits = self._whole("working_bits", 128, 2**24) or options.working_bits
+        return options
+
+    def most_bits(self) -> int | None:
+        return self._whole("max_bits", 1, _MOST_FRACTION_BITS)
+
+    def coq_limits(self) -> _core.CoqLimits:
+        return _core.CoqLimits(
+            self._whole("coq_timeout", 1, 10**7), self._whole("coq_memory", 1, 10**7)
+        )
+
+    def _whole(self, name: str, least: int, most: int) -> int | None:
+        value = getattr(self, name)
+        return None if value is None else whole(name, value, least, most)
+
+
+_NAMES = [each.name for each in fields(Settings)]
+_FLAG = re.compile("--(" + "|".join(name.replace("_", "-") for name in _NAMES) + r")\b")
+
+
+def split_settings(keywords: Mapping[str, Any]) -> tuple[Settings, dict[str, Any]]:
+    """The settings among the keywords, and the rest."""
+    chosen = {name: value for name, value in keywords.items() if name in _NAMES}
+    rest = {name: value for name, value in keywords.items() if name not in _NAMES}
+    return Settings(**chosen), rest
+
+
+def with_keywords(message: str) -> str:
+    """Respells the flags that a message advises, such as --max-steps."""
+    return _FLAG.sub(lambda flag: flag[1].replace("-", "_"), message)
+
+
+def fraction_bits(frac: int) -> int:
+    return whole("frac", frac, 0, _MOST_FRACTION_BITS)
+
+
+def format_of(frac: int | None, name: str | None) -> _core.Format | None:
+    if frac is not None and name is not None:
+        raise _core.InputError("both frac= and format= are given; give one")
+    if frac is not None:
+        return _core.Format.fixed(fraction_bits(frac))
+    return None if name is None else _core.Format.named(name)

@@ -1,0 +1,93 @@
+"""Questions about a family of constructions: a built-in's name, or a function that makes one."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from . import _core
+from ._claims import Construction, require_construction
+from ._jobs import as_typed, build
+from ._numbers import as_list
+from ._results import AnyPath, Table, TunedResult
+from ._settings import fraction_bits, split_settings
+
+Maker: TypeAlias = Callable[..., Construction]
+
+_MOST_ROWS = 10_000
+
+
+def _family(make: Maker, parameters: dict[str, Any]) -> Callable[[Fraction], _core.Construction]:
+    if "c" in parameters:
+        raise _core.InputError("tuning chooses c itself; leave out c=")
+    return lambda c: require_construction(make(**parameters, c=c))._lowered
+
+
+def _titled(made: _core.Construction, make: Maker, parameters: dict[str, Any]) -> _core.Construction:
+    """A claim that was given no name of its own takes the function's."""
+    name = getattr(make, "__name__", "")
+    return _core.renamed(
+        made,
+        name if made.name == "model" and name.isidentifier() else made.name,
+        [(parameter, as_typed(value)) for parameter, value in parameters.items()],
+    )
+
+
+def tune(make: str | Maker, /, **parameters: Any) -> TunedResult:
+    """Minimises p, then c, then F, over every c that the format can hold.
+
+    A function is called as make(**parameters, c=c), where c is a Fraction.
+    """
+    settings, given = split_settings(parameters)
+    if isinstance(make, str):
+        shown = build(make, **parameters)._lowered
+        return TunedResult(_core.tune(settings.options(), shown, None, settings.most_bits()))
+    family = _family(make, given)
+    shown = _titled(family(Fraction(1)), make, given)
+    options = settings.options(calls_python=True)
+    return TunedResult(_core.tune(options, shown, family, settings.most_bits()))
+
+
+def _combinations(parameters: dict[str, Any]) -> list[dict[str, Any]]:
+    values = [as_list(each) for each in parameters.values()]
+    if not 1 <= math.prod(map(len, values)) <= _MOST_ROWS:
+        raise _core.InputError(f"a table has 1 to {_MOST_ROWS} rows; change a range")
+    return [dict(zip(parameters, chosen)) for chosen in itertools.product(*values)]
+
+
+def table(
+    make: str | Maker,
+    /,
+    *,
+    formats: Iterable[int | str] = (),
+    tune: bool = False,
+    prove: AnyPath | None = None,
+    **parameters: Any,
+) -> Table:
+    """The precision of each combination of parameters, as in table(make, N=range(2, 6), M=7).
+
+    Each of `formats`, an F or a name, adds a column of verdicts. `tune` is as for tune(). With a
+    folder in `prove`, Coq proves each least F there.
+    """
+    settings, given = split_settings(parameters)
+    columns = [
+        _core.Format.named(each) if isinstance(each, str) else _core.Format.fixed(fraction_bits(each))
+        for each in as_list(formats)
+    ]
+    combinations = _combinations(given)
+    calls_python = False
+    if isinstance(make, str):
+        typed = [(name, as_typed(each)) for name, values in given.items() for each in as_list(values)]
+        rows = _core.sweep_rows(make, typed)
+    else:
+        rows = []
+        for chosen in combinations:
+            made = require_construction(make(**chosen))
+            calls_python = calls_python or tune or made._calls_python
+            family = _family(make, chosen) if tune else None
+            rows.append(_core.SweepRow(_titled(made._lowered, make, chosen), family))
+    options = settings.options(calls_python)
+    return Table(
+        _core.table(options, rows, columns, tune, settings.most_bits(), prove, settings.coq_limits())
+    )

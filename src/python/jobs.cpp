@@ -1,0 +1,179 @@
+// Each job returns the command line's own text and JSON.
+#include "check/scan.hpp"
+#include "io/heat_map.hpp"
+#include "io/input_text.hpp"
+#include "io/json_report.hpp"
+#include "io/sweep_plots.hpp"
+#include "io/table.hpp"
+#include "io/text_report.hpp"
+#include "python/interruptible.hpp"
+
+namespace attest {
+namespace {
+
+namespace py = pybind11;
+
+using Report = std::pair<std::string, std::string>;
+using MaybePath = std::optional<std::filesystem::path>;
+using ConstructionFamily = std::function<Construction(const Rational&)>;
+
+/// In Python the options come first, and the job's own arguments follow.
+template <class Result, class... Arguments>
+void bind_job(py::module_& core, const char* name, Result (*job)(const Options&, Arguments...)) {
+  core.def(name, [job](const Options& options, Arguments... arguments) {
+    return run_interruptibly(options,
+                             [&](const Options& watched) { return job(watched, arguments...); });
+  });
+}
+
+Family subjects_of(const ConstructionFamily& family) {
+  return [family](const Rational& c) { return family(c).subject; };
+}
+
+Construction build_job(const Options& options, const std::string& name,
+                       const NamedValues& parameters) {
+  return build(name, parameters, options);
+}
+
+std::pair<Construction, std::optional<Format>> load_job(const Options& options,
+                                                        const std::filesystem::path& path) {
+  ModelFile file = load_model(path, options);
+  return {std::move(file.construction), file.format};
+}
+
+std::monostate save_job(const Options& options, const Construction& construction,
+                        const std::optional<Format>& format, const std::filesystem::path& path) {
+  save_model({construction, format}, path, options);
+  return {};
+}
+
+Report check_job(const Options& options, const Construction& construction, const Format& format) {
+  const CheckResult result = check(construction.subject, format, options);
+  return {check_text(construction, result, {}), check_json(construction, result, {})};
+}
+
+Report precision_job(const Options& options, const Construction& construction,
+                     std::optional<long> max_bits) {
+  const PrecisionResult result =
+      precision(construction.subject, options, max_bits.value_or(kDefaultMaxBits));
+  return {precision_text(construction, result), precision_json(construction, result)};
+}
+
+/// Without a family, the construction is a built-in.
+Report tune_job(const Options& options, const Construction& shown, const ConstructionFamily& family,
+                std::optional<long> max_bits) {
+  const TunedResult result =
+      tune(family ? subjects_of(family) : temperature_family(shown.name, shown.parameters, options),
+           options, max_bits.value_or(kDefaultMaxTunedBits));
+  return {tuned_text(shown, result), tuned_json(shown, result)};
+}
+
+Report prove_job(const Options& options, const Construction& construction,
+                 std::optional<long> fraction_bits, const std::filesystem::path& folder,
+                 const CoqLimits& limits) {
+  const ProofResult result = prove(construction, fraction_bits, folder, options, limits);
+  return {proof_text(construction, result), proof_json(construction, result)};
+}
+
+Report evaluate_job(const Options& options, const Construction& construction, const Format& format,
+                    const TypedRuns& typed, const MaybePath& plot) {
+  const auto* claim = std::get_if<Claim>(&construction.subject);
+  if (claim == nullptr) throw InputError("sparse averaging needs data too; give data=");
+  Runs input = read_tokens(claim->model, typed);
+  if (plot) input = as_runs(plottable_input(input));
+  const Evaluation result =
+      evaluate(*claim, format, input, evaluate_options(options, plot.has_value()));
+  if (plot) {
+    save_figure(heat_map(run_title(construction, format, result.integer_bits), *claim,
+                         spell_out(input), result),
+                *plot);
+  }
+  return {evaluation_text(construction, format, input, result), evaluation_json(format, result)};
+}
+
+Report average_job(const Options& /*options*/, const Construction& construction,
+                   const Format& format, const std::vector<Subset>& subsets,
+                   const decltype(AveragingInput::data)& data, const MaybePath& plot) {
+  const auto* unit = std::get_if<AveragingUnit>(&construction.subject);
+  if (unit == nullptr) throw InputError("only sparse averaging takes data; remove it");
+  const AveragingInput input{subsets, data};
+  const AveragingEvaluation result = evaluate(*unit, format, input);
+  if (plot) {
+    save_figure(heat_map(run_title(construction, format, result.integer_bits), input, result),
+                *plot);
+  }
+  return {evaluation_text(construction, format, input, result), evaluation_json(format, result)};
+}
+
+Sweep table_job(const Options& options, const std::vector<SweepRow>& rows,
+                const std::vector<Format>& formats, bool tunes, std::optional<long> max_bits,
+                const MaybePath& proof_folder, const CoqLimits& limits) {
+  Sweep sweep{.rows = rows, .formats = formats, .tune = tunes, .max_bits = max_bits};
+  const std::optional<CoqFolder> folder(proof_folder);
+  run_sweep(sweep, options);
+  if (folder) prove_sweep(sweep, *folder, options, limits);
+  return sweep;
+}
+
+void bind_settings(py::module_& core) {
+  py::class_<Options>(core, "Options")
+      .def(py::init())
+      .def_readwrite("count", &Options::count)
+      .def_readwrite("threads", &Options::threads)
+      .def_readwrite("max_steps", &Options::max_steps)
+      .def_readwrite("max_states", &Options::max_states)
+      .def_readwrite("working_bits", &Options::working_bits)
+      .def("set_method",
+           [](Options& options, std::string_view name) { options.method = method_named(name); })
+      .def("set_timeout",
+           [](Options& options, double seconds) { options.deadline = deadline_after(seconds); });
+  py::class_<CoqLimits>(core, "CoqLimits")
+      .def(py::init([](std::optional<long> seconds, std::optional<std::size_t> gibibytes) {
+        CoqLimits limits;
+        if (seconds) limits.time = std::chrono::seconds(*seconds);
+        if (gibibytes) limits.memory_gibibytes = *gibibytes;
+        return limits;
+      }));
+}
+
+void bind_sweeps(py::module_& core) {
+  py::class_<SweepRow>(core, "SweepRow")
+      .def(py::init([](const Construction& own, const ConstructionFamily& family) {
+        return SweepRow{own.name, own.parameters, own, family ? subjects_of(family) : Family()};
+      }));
+  core.def("sweep_rows", sweep_rows);
+  py::class_<Sweep>(core, "Sweep")
+      .def("write",
+           [](const Sweep& sweep, const std::string& style) {
+             return write_table(sweep, table_style_named(style));
+           })
+      .def("draw", [](const Sweep& sweep, const std::filesystem::path& path, bool grid) {
+        require_figure_path(path);
+        save_figure(grid ? pass_fail_figure(sweep) : precision_figure(sweep), path);
+      });
+  core.def("renamed", [](Construction construction, std::string name, NamedValues parameters) {
+    construction.name = std::move(name);
+    construction.parameters = std::move(parameters);
+    construction.origin = Construction::Origin::code;
+    return construction;
+  });
+}
+
+}  // namespace
+
+void bind_jobs(py::module_& core) {
+  bind_settings(core);
+  bind_sweeps(core);
+  bind_job(core, "build", build_job);
+  bind_job(core, "load", load_job);
+  bind_job(core, "save", save_job);
+  bind_job(core, "check", check_job);
+  bind_job(core, "precision", precision_job);
+  bind_job(core, "tune", tune_job);
+  bind_job(core, "prove", prove_job);
+  bind_job(core, "evaluate", evaluate_job);
+  bind_job(core, "average", average_job);
+  bind_job(core, "table", table_job);
+}
+
+}  // namespace attest
