@@ -15,7 +15,9 @@ import attest
 
 
 def read_claim(path: str) -> attest.Claim:
-    with open(path, "rb") as file, numpy.lib.npyio.NpzFile(file) as weights:
+    if not zipfile.is_zipfile(path):
+        raise ValueError("it is missing, or is no .npz file; save the weights with numpy.savez")
+    with numpy.load(path) as weights:
         model = attest.from_transformer_lens(weights)
     larger = attest.Formula(lambda x: attest.maximum(x.at(1).token, x.at(2).token))
     return attest.Claim(model, attest.Task(2, larger, at=2), name="max-of-two")

@@ -53,7 +53,8 @@ class PrecisionSearch {
       return !result_.proved;
     }
     // A run that only the plain evaluator can close is slow, and the next F will close faster.
-    result_.proved = covers(onward, passes_in_a_row_ < passes_in_doubles_).verdict == Verdict::certified;
+    result_.proved =
+        covers(onward, passes_in_a_row_ < passes_in_doubles_).verdict == Verdict::certified;
     return !result_.proved && (++passes_in_a_row_ != kPatience || intervals_will_close());
   }
 

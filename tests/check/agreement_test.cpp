@@ -1,7 +1,9 @@
 // Every shortcut against the plain evaluator on every input, for models both right and wrong.
+#include <cfenv>
 #include "check/kernel/lane_kernel.hpp"
 #include "check/multiset_order.hpp"
 #include "model/structure.hpp"
+
 #include "support/random_claims.hpp"
 
 namespace attest::test {
@@ -114,6 +116,35 @@ TEST_CASE("multisets come in order, and seeking finds the same ones") {
     }
     CHECK(inputs == pow(Integer(kinds), length));
   }
+}
+
+TEST_CASE("heads that see only their own position agree with plain enumeration") {
+  Random random(63);
+  for (int trial = 0; trial < 40; ++trial) {
+    INFO(trial);
+    const Format format = random_format(random);
+    Claim claim = random_claim(random, false);
+    claim.model.embedding.blank.reset();
+    for (Layer& layer : claim.model.layers) {
+      auto* attention = std::get_if<Attention>(&layer.mixer);
+      if (attention == nullptr) continue;
+      for (Head& head : attention->heads) head.mask = Mask::window(1);
+    }
+    fit_task_to_model(claim, format, random, 6);
+    expect_agreement(claim, format, plain_enumeration(claim, format),
+                     {.count = true, .working_bits = kTestWorkingBits});
+  }
+}
+
+TEST_CASE("the caller's rounding mode changes no verdict, and is left as it was") {
+  const Subject subject = build("match2", {{"N", "5"}, {"M", "7"}}).subject;
+  const Options options{.method = Method::enumerate, .count = true};
+  std::fesetround(FE_UPWARD);
+  const CheckResult result = check(subject, Format::fixed(6), options);
+  const int mode = std::fegetround();
+  std::fesetround(FE_TONEAREST);
+  CHECK(mode == FE_UPWARD);
+  CHECK(result.failures == 4380);
 }
 
 }  // namespace attest::test

@@ -55,8 +55,11 @@ std::size_t run_transcripts(const std::vector<std::string>& pages) {
 TEST_CASE("the manual's commands print what it shows") {
   std::vector<std::string> pages{source_path("README.md")};
   for (const auto& entry : std::filesystem::directory_iterator(source_path("docs"))) {
-    if (entry.path().extension() == ".md" && entry.path().stem() != "proofs")
+    // The tutorial's commands need the files that its Python writes, so tests/python runs it.
+    const auto name = entry.path().filename();
+    if (name.extension() == ".md" && name != "proofs.md" && name != "tutorial.md") {
       pages.push_back(entry.path());
+    }
   }
   CHECK(run_transcripts(pages) > 10);
 }

@@ -5,8 +5,8 @@
 
 namespace attest::test {
 
-/// Any text is refused cleanly, or else it survives a round trip and can be checked. Returns whether
-/// it was read, and throws if neither holds.
+/// Any text is refused cleanly, or else it survives a round trip and can be checked. Returns
+/// whether it was read, and throws if neither holds.
 inline bool try_model_text(const std::string& text) {
   ModelDocument document;
   std::string written;

@@ -166,7 +166,7 @@ def apply(name: str, *operands: Real) -> Expr:
 def _binary(name: str, left: Real, right: Real) -> Expr:
     if all(isinstance(each, Expr) or is_number(each) for each in (left, right)):
         return apply(name, left, right)
-    return NotImplemented  # type: ignore[no-any-return]  # an array then applies it entry by entry
+    return NotImplemented  # an array then applies it entry by entry
 
 
 def cos_turns(turns: Number) -> Expr:

@@ -63,7 +63,7 @@ def check(
     count: bool = False,
     **options: Any,
 ) -> CheckResult:
-    """Decides the claim for every input. `count` goes on past the first failure, and counts them."""
+    """Decides the claim for every input. With `count`, it counts the inputs that fail."""
     started = _start(claim, Settings(**options))
     started.count = bool(count)
     report = _core.check(started, claim._lowered, _stored_as(claim, frac, format))

@@ -71,7 +71,7 @@ class _Form:
         return self + -_form_of(other)
 
     def __rsub__(self, other: Any) -> _Form:
-        return -self + other
+        return _form_of(other) - self
 
     def __truediv__(self, other: Any) -> _Form:
         return self * (1 / _weight_of(other))

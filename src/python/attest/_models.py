@@ -162,7 +162,9 @@ class Model:
         layers = []
         for layer in as_list(self.layers):
             if not isinstance(layer, (Attention, Recurrence)):
-                raise TypeError("a layer is an Attention or a Recurrence; put heads in an Attention")
+                raise TypeError(
+                    "a layer is an Attention or a Recurrence; put heads in an Attention"
+                )
             lowered, width = layer._lower(tokens, width)
             layers.append(lowered)
         if classes is not None and len(classes.labels) != width:

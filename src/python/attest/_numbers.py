@@ -47,5 +47,7 @@ def as_list(values: Any) -> list[Any]:
 
 def whole(name: str, value: Any, least: int = 0, most: int = 2**62) -> int:
     if not hasattr(value, "__index__") or not least <= operator.index(value) <= most:
-        raise InputError(f"{name}={value!r} is out of range; give a whole number, {least} to {most}")
+        raise InputError(
+            f"{name}={value!r} is out of range; give a whole number, {least} to {most}"
+        )
     return operator.index(value)

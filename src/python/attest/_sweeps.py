@@ -24,7 +24,9 @@ def _family(make: Maker, parameters: dict[str, Any]) -> Callable[[Fraction], _co
     return lambda c: require_construction(make(**parameters, c=c))._lowered
 
 
-def _titled(made: _core.Construction, make: Maker, parameters: dict[str, Any]) -> _core.Construction:
+def _titled(
+    made: _core.Construction, make: Maker, parameters: dict[str, Any]
+) -> _core.Construction:
     """A claim that was given no name of its own takes the function's."""
     name = getattr(make, "__name__", "")
     return _core.renamed(
@@ -72,13 +74,17 @@ def table(
     """
     settings, given = split_settings(parameters)
     columns = [
-        _core.Format.named(each) if isinstance(each, str) else _core.Format.fixed(fraction_bits(each))
+        _core.Format.named(each)
+        if isinstance(each, str)
+        else _core.Format.fixed(fraction_bits(each))
         for each in as_list(formats)
     ]
     combinations = _combinations(given)
     calls_python = False
     if isinstance(make, str):
-        typed = [(name, as_typed(each)) for name, values in given.items() for each in as_list(values)]
+        typed = [
+            (name, as_typed(each)) for name, values in given.items() for each in as_list(values)
+        ]
         rows = _core.sweep_rows(make, typed)
     else:
         rows = []
@@ -89,5 +95,7 @@ def table(
             rows.append(_core.SweepRow(_titled(made._lowered, make, chosen), family))
     options = settings.options(calls_python)
     return Table(
-        _core.table(options, rows, columns, tune, settings.most_bits(), prove, settings.coq_limits())
+        _core.table(
+            options, rows, columns, tune, settings.most_bits(), prove, settings.coq_limits()
+        )
     )

@@ -182,7 +182,9 @@ class Task:
             for each in lists
         ]
 
-    def _tests(self, tokens: Labels) -> tuple[_core.Node | None, Callable[[list[int]], bool] | None]:
+    def _tests(
+        self, tokens: Labels
+    ) -> tuple[_core.Node | None, Callable[[list[int]], bool] | None]:
         promise = self.promise
         if promise is None:
             return None, None
@@ -196,7 +198,9 @@ class Task:
             given = tokens.spell(numbers)
             answer = plain(test(given))
             if not isinstance(answer, int):
-                raise InputError(f"the promise returns {answer!r} for {given}; return True or False")
+                raise InputError(
+                    f"the promise returns {answer!r} for {given}; return True or False"
+                )
             return bool(answer)
 
         return None, passes

@@ -1,0 +1,205 @@
+import json
+import subprocess
+from fractions import Fraction
+
+import pytest
+
+import attest
+from attest import Attention, Automaton, Claim, Exists, Formula, Head, Model, Task
+
+
+def match2(N, M, c=None):
+    c = M**2 * attest.ln(6 * N) if c is None else c
+
+    def embed(token):
+        return [attest.cos_turns(Fraction(token, M)), attest.sin_turns(Fraction(token, M)), 1]
+
+    head = Head(lambda x: [c * v for v in x], lambda x: [x[0], -x[1], -x[2]], lambda x: x[2])
+    layer = Attention(head, mlp=lambda x: attest.clamp(6 * x[0] - 1, 0, 1))
+    task = Task(N, Exists(lambda row, other: (row.token + other.token) % M == 0))
+    return Claim(Model(M, embed, [layer], blank=[0, 0, 0]), task)
+
+
+def command(*words):
+    run = subprocess.run(["attest", *map(str, words), "--json"], capture_output=True, text=True)
+    return json.loads(run.stdout)
+
+
+def test_a_claim_gets_what_the_built_in_gets():
+    result = attest.check(match2(5, 7), frac=6, count=True)
+    assert not result
+    assert (result.verdict, result.method) == ("refuted", "multisets")
+    assert (result.failures, result.inputs, result.bits) == (4380, 16807, 15)
+    assert result.counterexample == attest.Counterexample((1, 1, 1, 2, 5), 4, "1", "0", None)
+    assert str(result).startswith("REFUTED  model at 15 bits")
+    assert "attest eval" not in str(result)
+    replayed = attest.evaluate(match2(5, 7), result.counterexample.input, frac=6)
+    assert (replayed.correct, replayed.output[3], replayed.expected[3]) == (False, "0", "1")
+
+    found = attest.precision(match2(6, 8))
+    assert (found.least, found.stable, found.proved) == ((11, 2), (16, 7), True)
+    assert found.to_dict()["passing_below_stable"] == [2, 3, 5]
+
+
+def test_a_million_tokens():
+    claim = match2(10**6, 7)
+    assert attest.check(claim, frac=9).method == "bounds"
+    witness = attest.check(claim, frac=1).counterexample.input
+    assert sum(witness.values()) == 10**6
+    assert attest.evaluate(claim, witness, frac=1).correct is False
+
+
+def test_built_ins_give_the_command_lines_json():
+    built = attest.build("match2", N=5, M=7)
+    assert attest.check(built, frac=6).to_dict() == command(
+        *"check match2 N=5 M=7 --frac 6".split()
+    )
+    assert attest.table("match2", N=range(2, 4), M=[3, 5]).to_dict() == command(
+        "table", "match2", "N=2..3", "M=3,5"
+    )
+
+
+def test_tables_and_tuning_of_a_function(tmp_path):
+    own = attest.table(match2, N=3, M=[3, 4], tune=True, formats=[2, "bf16"])
+    built_in = attest.table("match2", N=3, M=[3, 4], tune=True, formats=[2, "bf16"])
+    assert own.csv() == built_in.csv()
+    assert own.markdown().count("|") > 30
+    own.plot(tmp_path / "p.svg")
+    own.plot_grid(tmp_path / "g.svg")
+    assert all("match2" in (tmp_path / name).read_text() for name in ("p.svg", "g.svg"))
+    tuned, reference = attest.tune(match2, N=3, M=4), attest.tune("match2", N=3, M=4)
+    assert tuned and (tuned.least, tuned.c) == (reference.least, reference.c)
+
+
+def test_names_stay_text_in_tables():
+    def make(size):
+        return Claim(Model(1, [[1]], []), Task(1, lambda x: [1]), name=r"=a_b&\input{x}")
+
+    table = attest.table(make, size="50%")
+    assert r"\input" not in table.latex() and r"50\%" in table.latex()
+    assert not table.csv().splitlines()[1].lstrip('"').startswith("=")
+
+
+def majority(x):
+    return [sum(x) * 2 > len(x)] * len(x)
+
+
+@pytest.mark.parametrize(
+    "rule, task, inputs",
+    [
+        (majority, {}, 8),
+        (Formula(lambda x: x.count(1) > x.count(0)), {}, 8),
+        (Formula(lambda x: sum(x.at(p).token for p in (1, 2, 3)) >= 2), {}, 8),
+        (Formula(lambda x: x.token, when=lambda x: x.count(1) % 3 == 0), {}, 8),
+        (Automaton((), lambda s, bit: (*s, bit)[-3:], lambda s: sum(s) > 1), {"at": 3}, 8),
+        (lambda x: sum(x) > 1, {"at": 2}, 8),
+        (lambda x: [sum(x) > 1, None], {"at": [3, 1]}, 8),
+        (lambda x: [x[0]] * 3, {"promise": lambda x: x[0] == x[1]}, 4),
+        (lambda x: [x[0]] * 3, {"promise": Formula(lambda x: x.at(1).token == x.at(2).token)}, 4),
+        (lambda x: [x[2]] * 3, {"allowed": [0, [1], (0, 1)]}, 2),
+        (Exists(lambda row, other: other.holds(1)), {"allowed": [1]}, 1),
+    ],
+)
+def test_each_form_of_task_also_from_a_file(mean_of_bits, tmp_path, rule, task, inputs):
+    right = mean_of_bits(rule, **task)
+    wrong = mean_of_bits(rule, mlp=lambda x: x[0] < 0.5, **task)
+    for claim, verdict in [(right, "certified"), (wrong, "refuted")]:
+        result = attest.check(claim, frac=4, count=True)
+        assert (result.verdict, result.inputs) == (verdict, inputs)
+        attest.save(claim, tmp_path / "m.json", frac=4)
+        for fields in (
+            command("check", tmp_path / "m.json", "--count"),
+            attest.check(attest.load(tmp_path / "m.json"), count=True).to_dict(),
+        ):
+            for key in ("verdict", "method", "inputs", "failures", "format"):
+                assert fields[key] == result.to_dict()[key]
+
+
+def test_labels_stand_for_themselves():
+    model = Model([10, 5], {10: [0, 1], 5: [1, 0]}, [], classes=[5, 10])
+    assert attest.check(Claim(model, Task(2, Formula(lambda x: x.token))))
+    swapped = attest.check(Claim(model, Task(2, Formula(lambda x: x.at(1).token))))
+    assert swapped.counterexample == attest.Counterexample((10, 5), 2, "10", "5", None)
+
+
+def test_a_recurrence_at_every_length():
+    flip = attest.Recurrence(lambda letter, h: [1 - h[0]] if letter == "b" else h, [0])
+    parity = Automaton(0, lambda odd, letter: odd ^ (letter == "b"), lambda odd: odd)
+    claim = Claim(Model("ab", lambda _: [], [flip]), Task(None, parity))
+    assert attest.check(claim, frac=0).method == "closure" and attest.check(claim, frac=0)
+    assert attest.evaluate(claim, "abba").output == ["0", "1", "0", "0"]
+
+
+def test_a_graph_head_of_order_three():
+    def on_a_triangle(rows):
+        edges = {(i, j) for i in range(3) for j in range(3) if (rows[i] - 1) >> (2 - j) & 1}
+        return [any({(i, j), (k, i)} <= edges for j, k in edges) for i in range(3)]
+
+    def claim(kappa):
+        head = Head(lambda x: 0, [lambda x: 1] * 2, [lambda x: x[0]] * 2, kappa=kappa)
+        model = Model(8, lambda _: [1], [Attention(head, mlp=lambda x: x[0] > 0.9)], blank=[0])
+        return Claim(model, Task(3, on_a_triangle))
+
+    assert attest.check(claim(lambda _, edge: 9 * edge(0, 1) * edge(1, 2) * edge(2, 0)), frac=6)
+    assert not attest.check(claim(lambda _, edge: 9 * edge(0, 1) * edge(1, 2)), frac=6)
+
+
+def test_an_averaging_unit():
+    def unit(alpha):
+        keys = [attest.one_hot(4, j) for j in range(4)]
+        return attest.AveragingUnit(
+            keys, 2, lambda y: [alpha * (j in y) for j in range(1, 5)], Fraction(1, 10)
+        )
+
+    assert attest.check(unit(3), frac=0).inputs == 6 and attest.check(unit(3), frac=0)
+    assert attest.check(unit(2), frac=0).counterexample.input == (1, 2)
+    assert attest.evaluate(unit(3), [(2, 1)], data=[1, 0, 0, 0]).expected == [["1/2"]]
+
+
+def test_a_limit_is_not_a_pass(mean_of_bits):
+    result = attest.check(mean_of_bits(majority, length=80))
+    assert result.verdict == "undecided" and not result
+    assert "with max_steps" in result.limit and "--max-steps" not in str(result)
+
+
+@pytest.mark.parametrize(
+    "rule, task, message",
+    [
+        (lambda x: None, {}, "returns None"),
+        (lambda x: None, {"at": 1}, "returns None"),
+        (lambda x: 1, {}, "name one position with at="),
+        (lambda x: [(1, 2)] * 3, {}, "wants 2 numbers"),
+        (majority, {"promise": lambda x: None}, "True or False"),
+        (majority, {"promise": lambda x: False}, "no input meets"),
+        (majority, {"allowed": [2]}, "2 is no token; use one of 0, 1"),
+        (majority, {"at": 4}, "task.positions"),
+        (majority, {"at": 0}, "at=0 is out of range"),
+        (majority, {"length": None}, "only an automaton"),
+    ],
+)
+def test_a_mistaken_task_is_named(mean_of_bits, rule, task, message):
+    with pytest.raises(attest.InputError, match=message):
+        attest.check(mean_of_bits(rule, **task))
+
+
+def test_a_mistaken_model_or_option_is_named(mean_of_bits):
+    with pytest.raises(attest.InputError, match=r"heads\[0\].keys\[0\].weights\[0\]: it has 2"):
+        Claim(Model(1, [[1]], [Attention(Head([[1]], [[1, 2]], [[1]]))]), Task(1, majority))
+    with pytest.raises(TypeError, match="Claim"):
+        attest.check(Model(1, [[1]], []))
+    claim = mean_of_bits(majority)
+    for options in ({"frac": -1}, {"frac": 1, "format": "bf16"}, {"threads": 0}, {"method": "x"}):
+        with pytest.raises(attest.InputError):
+            attest.check(claim, **options)
+    with pytest.raises(TypeError, match="thread"):
+        attest.check(claim, thread=1)
+
+
+def test_coq_proves_a_plain_function(mean_of_bits, tmp_path):
+    proof = attest.prove(mean_of_bits(majority), tmp_path)
+    assert proof and ": least_fraction_bits (" in proof.theorem
+    assert proof.theorem in proof.file.read_text()
+    wrong = attest.prove(mean_of_bits(majority, mlp=lambda x: x[0] > 0), tmp_path, frac=4)
+    assert wrong.verdict == "refuted" and ": wrong_at (" in wrong.theorem
+    table = attest.table(lambda N: mean_of_bits(majority, length=N), N=[2, 3], prove=tmp_path)
+    assert [row["least"]["machine_checked"] for row in table.to_dict()["rows"]] == [True, True]
