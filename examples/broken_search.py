@@ -10,7 +10,7 @@ def search(N: int, c: attest.Expr | int) -> attest.Claim:
     head = attest.Head(query=lambda x: c, key=lambda x: x[0], value=lambda x: x[0])
     layer = attest.Attention(head, mlp=lambda x: x[0] >= 0.5)
     model = attest.Model("abx", lambda letter: [letter == "x"], [layer])
-    task = attest.Task(N, attest.Exists(lambda row, other: other.holds("x")))
+    task = attest.Task(N, attest.Exists(lambda row, other: other.token == "x"))
     return attest.Claim(model, task, name=f"search N={N}")
 
 

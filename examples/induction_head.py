@@ -10,7 +10,7 @@ def induction(N: int, V: int) -> attest.Claim:
     previous_token = Head(
         query=lambda x: 0,
         key=lambda x: 0,
-        value=lambda x: zeros(V) + x[:V],
+        value=lambda x: [*zeros(V), *x[:V]],
         window=2,
         age_bias={0: -c, 1: c},
     )

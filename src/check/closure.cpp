@@ -7,6 +7,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
 #include "check/stepper.hpp"
 #include "model/readout.hpp"
@@ -39,6 +40,7 @@ struct Closure {
   bool open = false;
   std::size_t states = 0;
   std::string limit;
+  bool asked = false;
 };
 
 /// One search, at one working precision.
@@ -104,6 +106,7 @@ class ClosureSearch {
     Stepper::Memory memory = *nodes_[from].state;
     const std::size_t task_state = automaton_->next[memory.back()][token - 1];
     memory.pop_back();
+    found_.asked = found_.asked || automaton_->outputs[task_state].has_value();
     try {
       const Values output = stepper_->step(memory, token);
       reach(std::move(memory), task_state, {nullptr, from, token, nodes_[from].length + 1});
@@ -158,6 +161,7 @@ CheckResult run_closure(Evaluator& evaluator, const Options& options) {
     result.limit =
         found.limit.empty() ? open_comparison_message(result.format, options) : found.limit;
   } else {
+    if (!found.asked) throw InputError(kNothingAskedMessage);
     result.verdict = Verdict::certified;
     result.states = found.states;
   }

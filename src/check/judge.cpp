@@ -40,6 +40,7 @@ Outcome Judge::visit(const Runs& input, Tally& tally, Outcome known) {
     add_inputs(input, tally.promised);
   }
   Outcome outcome = known == Outcome::open && kernel_ ? kernel_->judge(input) : known;
+  if (!tally.asked && known == Outcome::open && kernel_) tally.asked = kernel_->was_asked();
   if (outcome == Outcome::open && !(doubles_only_ && kernel_)) {
     // One long input can take minutes, so the question asked before each row also minds the clock.
     const Evaluation run = evaluator_.evaluate(input, true, [&](std::size_t /*row*/) {
@@ -47,6 +48,8 @@ Outcome Judge::visit(const Runs& input, Tally& tally, Outcome known) {
       return false;
     });
     outcome = run.outcome;
+    tally.asked = tally.asked ||
+                  std::ranges::any_of(run.rows, [](auto& row) { return row.expected.has_value(); });
     // The kernel leaves open any input that may need more integer bits, so all are measured here.
     integer_bits_ = std::max(integer_bits_, run.integer_bits);
     if (kernel_) kernel_->allow_integer_bits(integer_bits_);

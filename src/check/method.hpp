@@ -34,6 +34,9 @@ Plan plan_subsets(const AveragingUnit& unit, const Format& format, const Options
 /// check(), for a caller that needs only the verdict and the witness of a validated subject.
 CheckResult check_briefly(const Subject& subject, const Format& format, const Options& options);
 
+inline constexpr const char* kNothingAskedMessage =
+    "the task asks for no output on any input, so every model would pass; make it want one";
+
 StopAt stopping_rule(const Format& format, const Options& options);
 
 /// The verdict that a scan proves. A failure stays undecided until its witness is replayed.

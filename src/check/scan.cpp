@@ -138,6 +138,7 @@ void Tally::merge(const Tally& other) {
   keep_earlier(first_open, other.first_open);
   promised += other.promised;
   failures += other.failures;
+  asked = asked || other.asked;
   integer_bits = std::max(integer_bits, other.integer_bits);
   if (other.worst_error) note_error(*other.worst_error);
 }
@@ -166,10 +167,12 @@ bool past_deadline(const Options& options) {
          (options.deadline && std::chrono::steady_clock::now() >= *options.deadline);
 }
 
+void require_time_left(const Options& options) {
+  if (past_deadline(options)) throw LimitError(kTimeLimitMessage);
+}
+
 EvaluateOptions evaluate_options(const Options& options, bool trace) {
-  return {trace, options.working_bits, [&options] {
-            if (past_deadline(options)) throw LimitError(kTimeLimitMessage);
-          }};
+  return {trace, options.working_bits, [&options] { require_time_left(options); }};
 }
 
 ScanResult run_scan(const Scan& scan, const Options& options) {

@@ -17,6 +17,8 @@ struct Tally {
   /// Kept by the cursor: inputs that passed the promise's filters, and inputs that failed.
   Integer promised;
   Integer failures;
+  /// Whether the task wanted anything of any input. An Exists always does, and need not set it.
+  bool asked = false;
   long integer_bits = 0;
   std::optional<Enclosure> worst_error;
 
@@ -72,7 +74,10 @@ std::chrono::steady_clock::time_point deadline_after(double seconds);
 bool past_deadline(const Options& options);
 inline constexpr const char* kTimeLimitMessage = "the time limit was reached; raise --timeout";
 
-/// For one evaluation within the same limits. It throws LimitError once time is up.
+/// Throws LimitError once time is up.
+void require_time_left(const Options& options);
+
+/// For one evaluation within the same limits.
 EvaluateOptions evaluate_options(const Options& options, bool trace);
 
 }  // namespace attest

@@ -64,6 +64,11 @@ CheckResult scan_inputs(Evaluator& evaluator, const Scan& scan, const Count& inp
     if (scanned.tally.promised == 0) throw InputError("no input meets the promise; loosen it");
     result.inputs = Count{scanned.tally.promised};
   }
+  const bool asked =
+      scanned.tally.asked || std::holds_alternative<Exists>(evaluator.claim().task.rule);
+  if (result.verdict == Verdict::certified && !asked) {
+    throw InputError(kNothingAskedMessage);
+  }
   if (const auto rank = scanned.tally.first_wrong) replay(evaluator, scan.input_at(*rank), result);
   return result;
 }

@@ -16,7 +16,7 @@ Automaton reachable_automaton(const TaskMachine& task, std::size_t alphabet,
       {&numbers.begin()->first, 0}};
   Automaton automaton;
   for (std::size_t number = 0; number < queue.size(); ++number) {
-    if (past_deadline(options)) throw LimitError(kTimeLimitMessage);
+    require_time_left(options);
     if (queue.size() > std::max(options.max_states, Options().max_states)) {
       throw LimitError(
           fmt::format("the task has more than {} states; use smaller sizes, or raise --max-states",

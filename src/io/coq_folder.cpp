@@ -203,7 +203,11 @@ std::vector<CoqVerdict> CoqFolder::check_together(std::span<const CoqGoal> goals
                                                   const fs::path& library, const Options& options,
                                                   const CoqLimits& limits) const {
   const std::string text = file_text(goals);
-  const std::string name = (goals.size() == 1 ? goals[0].name : "table_" + digest_of(text)) + ".v";
+  // Two models that are spelt out may share a title, and neither proof may replace the other.
+  const std::string spelt =
+      goals[0].definitions.empty() ? "" : "_" + digest_of(goals[0].definitions);
+  const std::string name =
+      (goals.size() == 1 ? goals[0].name + spelt : "table_" + digest_of(text)) + ".v";
   const TemporaryFolder trial;
   replace_file(trial.path() / name, text);
   const auto own_deadline = std::chrono::steady_clock::now() + limits.time;

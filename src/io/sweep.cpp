@@ -33,7 +33,7 @@ Family family_of_row(const SweepRow& row, const Options& options) {
 
 void fill_row(SweepRow& row, const Sweep& sweep, const Options& options) {
   try {
-    if (past_deadline(options)) throw LimitError(kTimeLimitMessage);
+    require_time_left(options);
     if (sweep.widths) {
       row.widths = key_widths(row.parameters, options);
       return;

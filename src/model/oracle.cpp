@@ -163,7 +163,7 @@ std::vector<Wanted> Oracle::wanted(const Runs& input) {
   return wanted;
 }
 
-Table tabulate(const Claim& claim) {
+Table tabulate(const Claim& claim, const std::function<void()>& on_input) {
   constexpr std::size_t kMostTableRows = 1'000'000;
   constexpr std::size_t kLongestTabulated = 1000;
   std::vector<std::vector<Token>> choices;
@@ -184,6 +184,7 @@ Table tabulate(const Claim& claim) {
          rest /= choices[index].size()) {
       input[index] = choices[index][rest % choices[index].size()];
     }
+    if (on_input) on_input();
     if (oracle.promises(as_runs(input))) table.rows[input] = oracle.wanted(as_runs(input));
   }
   return table;

@@ -42,7 +42,8 @@ class Oracle {
 };
 
 /// The task on every promised input. Throws LimitError if there may be over a million inputs.
-Table tabulate(const Claim& claim);
+/// `on_input` may throw to cancel.
+Table tabulate(const Claim& claim, const std::function<void()>& on_input = {});
 
 /// Whether the task or its promise is a function, which only tabulate() can write down.
 bool has_callback(const Task& task);

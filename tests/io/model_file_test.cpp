@@ -95,10 +95,10 @@ TEST_CASE("random claims survive a file") {
     Claim claim = trial % 3 == 0 ? random_matcher(random, 2 + random.size(0, 1), true)
                                  : random_claim(random, trial % 3 == 1);
     if (trial % 3 != 0) fit_task_to_model(claim, format, random, 6);
-    const std::string text = write_document({claim, format});
+    const std::string text = write_document({claim});
     const ModelDocument read = read_document(text);
     CHECK(write_document(read) == text);
-    expect_agreement(std::get<Claim>(read.subject), *read.format, plain_enumeration(claim, format),
+    expect_agreement(std::get<Claim>(read.subject), format, plain_enumeration(claim, format),
                      {.count = true, .working_bits = kTestWorkingBits});
   }
 }
@@ -179,6 +179,7 @@ TEST_CASE("a mistake in a model file is named by its path") {
       {"by-hand", "\"attest_model\": 1", "\"attest_model\": 2", "reads version 1, not 2; upgrade"},
       {"by-hand", "\"attest_model\": 1,", "", "it is no model file"},
       {"table", "[1, 1]", "[1, 3]", "task.table[1].input[1]: the token is outside"},
+      {"table", "[1, 1]", "[1, \"1\"]", "input[1]: a token is its number"},
       {"table", "[1, 1]", "[2, 1]", "task.table[1]: this input is listed twice"},
       {"table", "null, null", "null, 1", "task.table[1].wanted[1]: the task wants 1 numbers"},
       {"averaging", "[1,3]", "[1,2]", "averaging.queries[1]: this subset is listed twice"},

@@ -97,7 +97,7 @@ def majority(x):
         (lambda x: [x[0]] * 3, {"promise": lambda x: x[0] == x[1]}, 4),
         (lambda x: [x[0]] * 3, {"promise": Formula(lambda x: x.at(1).token == x.at(2).token)}, 4),
         (lambda x: [x[2]] * 3, {"allowed": [0, [1], (0, 1)]}, 2),
-        (Exists(lambda row, other: other.holds(1)), {"allowed": [1]}, 1),
+        (Exists(lambda row, other: other.token == 1), {"allowed": [1]}, 1),
     ],
 )
 def test_each_form_of_task_also_from_a_file(mean_of_bits, tmp_path, rule, task, inputs):
@@ -122,11 +122,56 @@ def test_labels_stand_for_themselves():
     assert swapped.counterexample == attest.Counterexample((10, 5), 2, "10", "5", None)
 
 
+def test_words_are_matched_by_their_spelling():
+    def verdict(classes, rule):
+        model = Model("ab", {"a": [1, 0], "b": [0, 1]}, [], classes=classes)
+        return attest.check(Claim(model, Task(1, Formula(rule)))).verdict
+
+    assert verdict("ab", lambda x: x.token) == "certified"
+    assert verdict("ba", lambda x: x.token) == "refuted"
+    assert (
+        verdict(["no", "yes"], lambda x: attest.select(x.token != "a", "yes", "no")) == "certified"
+    )
+    assert verdict([5, 7], lambda x: attest.lookup(x.token, {"b": 7, "a": 5})) == "certified"
+    for rule in (lambda x: x.count("a") >= 0, lambda x: x.token == 1, lambda x: x.token + 1):
+        with pytest.raises(TypeError):
+            verdict("ab", rule)
+
+
+def test_a_part_means_the_same_each_time_it_is_used():
+    buffer = [0]
+
+    def embed(bit):
+        buffer[0] = bit
+        return buffer
+
+    model = Model(iter([0, 1]), embed, (Attention(Head([[0]], [[0]], [[1]])) for _ in "1"))
+    for _ in range(2):
+        assert attest.check(Claim(model, Task(2, lambda x: x))).verdict == "refuted"
+        assert attest.check(Claim(model, Task(2, lambda x: [sum(x) / 2] * 2)))
+    assert len(attest.table("match2", N=iter([2, 3]), M=3).to_dict()["rows"]) == 2
+
+
+def test_what_would_be_misread_is_refused(mean_of_bits):
+    for mistake in (
+        lambda: Claim(Model({"a", "b"}, [[0], [1]], []), Task(1, majority)),
+        lambda: mean_of_bits(majority, allowed={1: [0]}),
+        lambda: mean_of_bits(Formula(lambda x: x.token & 1)),
+        lambda: mean_of_bits(majority, mlp=lambda x: 2 * x),
+        lambda: mean_of_bits(majority, mlp=lambda x: [1] + x[:1]),
+    ):
+        with pytest.raises(TypeError):
+            mistake()
+
+
 def test_a_recurrence_at_every_length():
     flip = attest.Recurrence(lambda letter, h: [1 - h[0]] if letter == "b" else h, [0])
     parity = Automaton(0, lambda odd, letter: odd ^ (letter == "b"), lambda odd: odd)
     claim = Claim(Model("ab", lambda _: [], [flip]), Task(None, parity))
     assert attest.check(claim, frac=0).method == "closure" and attest.check(claim, frac=0)
+    silent = Task(None, Automaton(0, lambda odd, letter: 0, lambda odd: None))
+    with pytest.raises(attest.InputError, match="asks for no output"):
+        attest.check(Claim(Model("ab", lambda _: [], [flip]), silent))
     assert attest.evaluate(claim, "abba").output == ["0", "1", "0", "0"]
 
 
@@ -167,6 +212,9 @@ def test_a_limit_is_not_a_pass(mean_of_bits):
     [
         (lambda x: None, {}, "returns None"),
         (lambda x: None, {"at": 1}, "returns None"),
+        (lambda x: [None] * 3, {}, "asks for no output"),
+        (Formula(lambda x: 7, when=lambda x: x.position == 0), {}, "asks for no output"),
+        (Automaton(0, lambda s, bit: bit, lambda s: None), {}, "asks for no output"),
         (lambda x: 1, {}, "name one position with at="),
         (lambda x: [(1, 2)] * 3, {}, "wants 2 numbers"),
         (majority, {"promise": lambda x: None}, "True or False"),

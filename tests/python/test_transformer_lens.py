@@ -56,7 +56,10 @@ def test_the_import_computes_what_floats_compute(blocks, mlp):
 def test_the_config_sets_the_mask_and_the_scale():
     state = random_state(0, 2, False)
     for config, settings in [
-        (SimpleNamespace(attention_dir="bidirectional"), {"causal": False}),
+        (
+            SimpleNamespace(normalization_type=None, attention_dir="bidirectional"),
+            {"causal": False},
+        ),
         ({"use_attn_scale": False}, {"divisor": 1}),
         ({"attn_scale": 8.0}, {"divisor": 8}),
     ]:
@@ -96,6 +99,9 @@ def test_every_trained_weight_is_a_stored_number(name):
         ({"unembed.b_U": numpy.full(4, numpy.nan)}, {}, "unembed.b_U holds nan"),
         ({}, {"normalization_type": "LNPre"}, "LayerNorm"),
         ({}, {"positional_embedding_type": "shortformer"}, "shortformer"),
+        ({}, {"normalisation_type": "LN"}, "give config=model.cfg"),
+        ({}, {"n_layers": 2}, "n_layers: the weights show 1"),
+        ({"blocks.0.attn.IGNORE": -1}, {}, "masks fully"),
         ({}, {"act_fn": "gelu"}, "gelu"),
         ({}, {"act_fn": None}, "do not show an MLP's activation"),
     ],

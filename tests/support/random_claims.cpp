@@ -204,6 +204,7 @@ Truth plain_enumeration(const Claim& claim, const Format& format) {
     if (!evaluator.oracle().promises(as_runs(input))) continue;
     const Evaluation run = evaluator.evaluate(as_runs(input));
     ++truth.inputs;
+    for (const RowResult& row : run.rows) truth.asked = truth.asked || row.expected;
     truth.integer_bits = std::max(truth.integer_bits, run.integer_bits);
     if (run.outcome == Outcome::open) ++truth.open;
     if (run.outcome == Outcome::wrong && truth.failures++ == 0) truth.first_failure = input;
@@ -215,6 +216,11 @@ void expect_agreement(const Claim& claim, const Format& format, const Truth& tru
                       const Options& options) {
   Options limited = options;
   limited.working_bits = kTestWorkingBits;
+  if (!truth.asked && truth.failures == 0) {
+    if (truth.open > 0) return;
+    CHECK_CONTAINS(message_of([&] { check(claim, format, limited); }), "asks for no output");
+    return;
+  }
   const CheckResult result = check(claim, format, limited);
   INFO(name_of(result.method) << ", " << format.name() << " " << format.fraction_bits());
   if (truth.failures > 0) REQUIRE(result.verdict != Verdict::certified);

@@ -28,6 +28,7 @@ struct Truth {
   std::size_t inputs = 0;
   std::size_t failures = 0;
   std::size_t open = 0;
+  bool asked = false;
   Input first_failure;
   long integer_bits = 0;
 };

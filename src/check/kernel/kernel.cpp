@@ -65,6 +65,13 @@ Outcome Kernel::judge(const Runs& input) {
   return judge_outputs(layers_.empty() ? embedding_->streams() : layers_.back()->output());
 }
 
+bool Kernel::was_asked() const {
+  for (std::size_t row = 0; row < frame_.rows; ++row) {
+    if (!task_.wanted(row).empty()) return true;
+  }
+  return false;
+}
+
 Outcome Kernel::judge_outputs(const Streams& outputs) const {
   const bool argmax = pass_->model().readout == Readout::argmax;
   Outcome outcome = Outcome::right;

@@ -26,6 +26,8 @@ class Kernel {
 
   /// Open too if a stored number may need more integer bits than are allowed so far.
   Outcome judge(const Runs& input);
+  /// Whether the task wanted anything of the last input.
+  [[nodiscard]] bool was_asked() const;
   void allow_integer_bits(long bits) { store_.allow_integer_bits(bits); }
 
  private:

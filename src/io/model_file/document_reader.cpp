@@ -12,10 +12,23 @@
 namespace attest {
 namespace {
 
+bool is_operator(const JsonField& field) {
+  return field.is_text() && !field.text().starts_with('$') && !try_parse_rational(field.text());
+}
+
 std::vector<Wanted> read_wanted(const JsonField& field) {
   return field.each([](const JsonField& entry) -> Wanted {
     if (entry.is_null()) return {};
     return entry.is_list() ? entry.numbers() : Output{entry.number()};
+  });
+}
+
+/// With names such as "0" and "1", a token in quotes would be taken for another.
+std::vector<Token> read_token_numbers(const JsonField& field) {
+  return field.each([](const JsonField& token) {
+    if (token.is_text())
+      token.fail("a token is its number from 1 here; write that, without quotes");
+    return token.whole();
   });
 }
 
@@ -38,6 +51,9 @@ class ClaimReader {
   }
 
   Vector expressions(const JsonField& field) {
+    if (const auto parts = field.items(); !parts.empty() && is_operator(parts[0])) {
+      field.fail("this is a list of expressions; wrap a lone one in another [ ]");
+    }
     return field.each([&](const JsonField& entry) { return expressions_.expression(entry); });
   }
 
@@ -83,6 +99,9 @@ class ClaimReader {
   Layer layer(const JsonField& field) {
     Layer read;
     field.allow_keys({"heads", "residual", "steps", "initial", "blank", "mlp"});
+    if (!field.find("heads") && !field.find("steps")) {
+      field.fail(R"(give it "heads" or "steps"; an MLP alone takes "heads": [], "residual": true)");
+    }
     if (field.one_of({"heads", "steps"}) == "heads") {
       field.allow_keys({"heads", "residual", "mlp"});
       Attention attention{field["heads"].each([&](const JsonField& entry) { return head(entry); })};
@@ -123,7 +142,7 @@ class ClaimReader {
     field.allow_keys({"allowed", "symmetric_graph", "condition"});
     Promise read;
     if (const auto allowed = field.find("allowed"))
-      read.allowed = allowed->each(&JsonField::wholes);
+      read.allowed = allowed->each(read_token_numbers);
     if (const auto graph = field.find("symmetric_graph")) read.symmetric_graph = graph->flag();
     if (const auto test = field.find("condition")) read.condition = expressions_.expression(*test);
     return read;
@@ -166,7 +185,7 @@ class ClaimReader {
     Table read;
     for (const JsonField& row : field.items()) {
       row.allow_keys({"input", "wanted"});
-      Input input = row["input"].wholes();
+      Input input = read_token_numbers(row["input"]);
       std::vector<Wanted> wanted = read_wanted(row["wanted"]);
       validate_table_row(claim, input, wanted, read.rows.size());
       if (!read.rows.emplace(std::move(input), std::move(wanted)).second) {

@@ -131,12 +131,12 @@ class ClaimWriter {
   std::function<Tree(const Expr&)> expression_;
 };
 
-void add_subject(const Claim& claim, const Options& /*options*/, Tree& tree) {
+void add_subject(const Claim& claim, const Options& options, Tree& tree) {
   validate(claim);
   std::optional<Table> tabulated;
   if (has_callback(claim.task)) {
     if (!claim.task.length) throw InputError("a function is saved as a table; give one length N");
-    tabulated = tabulate(claim);
+    tabulated = tabulate(claim, [&] { require_time_left(options); });
   }
   // A first pass lists the expressions, since what they share decides how each is written.
   std::vector<Expr> uses;
@@ -164,7 +164,7 @@ void add_subject(const AveragingUnit& unit, const Options& options, Tree& tree) 
   }
   Tree queries = Tree::array();
   for (std::uint64_t rank = 0; rank < subsets; ++rank) {
-    if (past_deadline(options)) throw LimitError(kTimeLimitMessage);
+    require_time_left(options);
     order.seek(rank);
     const Subset subset = as_subset(order.runs());
     queries.push_back({{"subset", subset}, {"query", numbers_tree(query_of(unit, subset))}});

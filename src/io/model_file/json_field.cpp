@@ -40,7 +40,8 @@ void JsonField::require_object() const {
 }
 
 void JsonField::allow_keys(std::initializer_list<const char*> keys) const {
-  require_object();
+  if (!value_->is_object())
+    fail(fmt::format(R"(it is no object; write it as {{"{}": …}})", *keys.begin()));
   for (const auto& entry : value_->items()) {
     if (std::ranges::find(keys, entry.key()) != keys.end()) continue;
     fail(unknown_word("key", entry.key(), {keys.begin(), keys.end()}));

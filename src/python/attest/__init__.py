@@ -13,11 +13,9 @@ from ._expressions import (
     cos_turns,
     floor,
     ln,
-    lookup,
     maximum,
     minimum,
     relu,
-    select,
     sin_turns,
     sqrt,
 )
@@ -37,6 +35,7 @@ from ._results import (
 from ._sweeps import table, tune
 from ._tasks import Automaton, Exists, Formula, Task
 from ._transformer_lens import from_transformer_lens
+from ._words import lookup, select
 
 __all__ = [
     "Affine",

@@ -42,7 +42,7 @@ class Claim(Construction):
         tokens = Labels("token", model.tokens)
         classes = None if model.classes is None else Labels("class", model.classes)
         lowered = model._lower(tokens, classes, length)
-        super().__init__(_core.claim(name, lowered, task._lower(tokens, classes)))
+        super().__init__(_core.claim(str(name), lowered, task._lower(tokens, classes)))
         self._tokens = tokens
         self._calls_python = task._has_functions()
 
@@ -65,7 +65,7 @@ class AveragingUnit(Construction):
     ) -> None:
         super().__init__(
             _core.averaging_unit(
-                name,
+                str(name),
                 [exact_list(key) for key in as_list(keys)],
                 whole("subset_size", subset_size),
                 lambda subset: exact_list(query(tuple(subset))),

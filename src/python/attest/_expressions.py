@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any, NoReturn, TypeAlias, Union
 
 from . import _core
-from ._numbers import as_list, exact, is_number
+from ._numbers import as_list, exact, is_number, plain
 
 Number: TypeAlias = Union[int, float, Fraction, Decimal]
 Real: TypeAlias = Union[Number, "Expr"]
@@ -111,16 +111,16 @@ class Expr:
         return apply("!=", self, other)
 
     def __and__(self, other: Real) -> Expr:
-        return select(self, Expr(other) != 0, 0)
+        return apply("select", self, _truth(other), 0)
 
     def __rand__(self, other: Real) -> Expr:
-        return Expr(other) & self
+        return _truth(other) & self
 
     def __or__(self, other: Real) -> Expr:
-        return select(self, 1, Expr(other) != 0)
+        return apply("select", self, 1, _truth(other))
 
     def __ror__(self, other: Real) -> Expr:
-        return Expr(other) | self
+        return _truth(other) | self
 
     def __invert__(self) -> Expr:
         return self == 0
@@ -211,11 +211,11 @@ def ceil(value: Real) -> Expr:
     return apply("ceil", value)
 
 
-def select(condition: Real, if_true: Real, if_false: Real) -> Expr:
-    """Only the branch that is taken can divide by zero or miss a look-up."""
-    return apply("select", condition, if_true, if_false)
-
-
-def lookup(key: Real, table: Mapping[Any, Real]) -> Expr:
-    """A key that is not in the table refutes the claim."""
+def lookup_number(key: Real, table: Mapping[Any, Real]) -> Expr:
     return apply("lookup", key, *(part for entry in table.items() for part in entry))
+
+
+def _truth(value: Real) -> Expr:
+    if not isinstance(value, Expr) and not isinstance(plain(value), bool):
+        raise TypeError("& and | are logic, not bitwise; for bit k of a token, write // 2**k % 2")
+    return Expr(value) != 0

@@ -12,7 +12,7 @@ from . import _core
 from ._claims import Construction, require_construction
 from ._numbers import as_list, exact_list, is_list, plain, whole
 from ._results import AnyPath, CheckResult, Evaluation, PrecisionResult, ProofResult
-from ._settings import Settings, format_of, fraction_bits, split_settings
+from ._settings import Settings, format_of, fraction_bits, settings_of, split_settings
 
 
 def _start(claim: Construction, settings: Settings) -> _core.Options:
@@ -36,7 +36,7 @@ def build(name: str, /, **parameters: Any) -> Construction:
 
 
 def load(path: AnyPath, **options: Any) -> Construction:
-    lowered, stored_as = _core.load(Settings(**options).options(), path)
+    lowered, stored_as = _core.load(settings_of(options).options(), path)
     loaded = Construction(lowered)
     loaded._format = stored_as
     return loaded
@@ -51,7 +51,7 @@ def save(
     **options: Any,
 ) -> None:
     """Writes a model file, with exact constants. A plain function is written as a table."""
-    started = _start(claim, Settings(**options))
+    started = _start(claim, settings_of(options))
     _core.save(started, claim._lowered, format_of(frac, format) or claim._format, path)
 
 
@@ -64,7 +64,7 @@ def check(
     **options: Any,
 ) -> CheckResult:
     """Decides the claim for every input. With `count`, it counts the inputs that fail."""
-    started = _start(claim, Settings(**options))
+    started = _start(claim, settings_of(options))
     started.count = bool(count)
     report = _core.check(started, claim._lowered, _stored_as(claim, frac, format))
     return CheckResult(report, claim._tokens)
@@ -72,7 +72,7 @@ def check(
 
 def precision(claim: Construction, **options: Any) -> PrecisionResult:
     """Finds the least and the stable fixed-point precision."""
-    settings = Settings(**options)
+    settings = settings_of(options)
     return PrecisionResult(
         _core.precision(_start(claim, settings), claim._lowered, settings.most_bits())
     )
@@ -82,11 +82,16 @@ def prove(
     claim: Construction, out: AnyPath, *, frac: int | None = None, **options: Any
 ) -> ProofResult:
     """Has Coq prove the verdict at `frac`, or else that the least F is the least, in a folder."""
-    settings = Settings(**options)
+    settings = settings_of(options)
     bits = None if frac is None else fraction_bits(frac)
     return ProofResult(
         _core.prove(_start(claim, settings), claim._lowered, bits, out, settings.coq_limits())
     )
+
+
+def _token_name(token: Any) -> str:
+    token = plain(token)
+    return str(int(token) if isinstance(token, bool) else token)
 
 
 def evaluate(
@@ -103,12 +108,12 @@ def evaluate(
 
     For sparse averaging the input is a list of subsets, and `data` has one vector a position.
     """
-    started = _start(claim, Settings(**options))
+    started = _start(claim, settings_of(options))
     stored_as = _stored_as(claim, frac, format)
     if data is not None:
         subsets = [sorted(whole("position", each) for each in subset) for subset in input]
         vectors = [exact_list(vector) for vector in as_list(data)]
         return Evaluation(_core.average(started, claim._lowered, stored_as, subsets, vectors, plot))
     runs = input.items() if isinstance(input, Mapping) else [(token, 1) for token in input]
-    typed = [(str(plain(token)), whole("count", copies, 1, 10**15)) for token, copies in runs]
+    typed = [(_token_name(token), whole("count", copies, 1, 10**15)) for token, copies in runs]
     return Evaluation(_core.evaluate(started, claim._lowered, stored_as, typed, plot))

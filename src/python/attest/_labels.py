@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from ._core import InputError
-from ._expressions import Expr, Real, lookup
+from ._expressions import Expr, Real
 from ._numbers import plain, whole
+from ._words import Word, lookup
 
 Label: TypeAlias = Any
 """An int or a str."""
@@ -17,6 +18,8 @@ class Labels:
     def __init__(self, kind: str, given: int | Iterable[Label]) -> None:
         self._kind = kind
         given = plain(given)
+        if isinstance(given, (set, frozenset)):
+            raise TypeError(f"a set has no order; list each {kind}, as sorted() does")
         if not isinstance(given, Iterable):
             given = range(1, whole("count", given, 1, _MOST_LABELS) + 1)
         self.labels: list[Label] = [plain(label) for label in given]
@@ -47,15 +50,18 @@ class Labels:
     def spell(self, numbers: Iterable[int]) -> tuple[Label, ...]:
         return tuple(self.labels[number - 1] for number in numbers)
 
-    # In an expression an int stands for itself, and a str for its number.
-    def value_of_number(self, number: Expr) -> Expr:
-        if self._count_from_one or not self._are_numbers:
-            return number
-        return lookup(number, dict(enumerate(self.labels, 1)))
+    def value_of_number(self, number: Expr) -> Expr | Word:
+        if not self._are_numbers:
+            return Word(self.labels, number)
+        return number if self._count_from_one else lookup(number, dict(enumerate(self.labels, 1)))
 
-    def number_of_value(self, value: Real | str) -> Real:
+    def number_of_value(self, value: Real | Word | str) -> Real:
         if isinstance(value, str):
             return self.number(value)
-        if self._count_from_one or not self._are_numbers:
-            return value
-        return lookup(value, self._numbers)
+        if isinstance(value, Word) == self._are_numbers:
+            raise TypeError(
+                f"each {self._kind} is like {self.labels[0]!r}; choose one with attest.select"
+            )
+        if isinstance(value, Word):
+            return value.place_in(self.labels)
+        return value if self._count_from_one else lookup(value, self._numbers)

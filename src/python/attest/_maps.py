@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TypeAlias
 
 from . import _core
 from ._expressions import Expr, Real, nodes_of
-from ._numbers import as_list, exact, is_list, is_number, plain, whole
+from ._numbers import as_list, exact, is_list, is_number, keep_iterators, plain, whole
 
 Vector: TypeAlias = Any
 """A sequence or an array of numbers and constant expressions."""
@@ -36,6 +36,23 @@ class Affine:
 
     weights: Any
     bias: Vector = ()
+
+    __post_init__ = keep_iterators
+
+
+class Coordinates(list[Any]):
+    """What a map or an MLP is called on. With a plain list, 2 * x would be twice as long."""
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return Coordinates(found) if isinstance(index, slice) else found
+
+    def _refuse(self, _: Any) -> NoReturn:
+        raise TypeError(
+            "x is a list: join with [*a, *b], and compute by entry or on numpy.array(x)"
+        )
+
+    __add__ = __radd__ = __iadd__ = __mul__ = __rmul__ = __imul__ = _refuse  # type: ignore[assignment]
 
 
 class _Form:
@@ -104,7 +121,7 @@ def _form_of(value: Any) -> _Form:
 
 
 def _traced(function: Callable[[list[_Form]], Any], width: int) -> Affine:
-    outputs = function([_Form({index: Fraction(1)}) for index in range(width)])
+    outputs = function(Coordinates(_Form({index: Fraction(1)}) for index in range(width)))
     rows = [_form_of(output).weights for output in as_list(outputs)]
     return Affine(
         [[row.get(index, 0) for index in range(width)] for row in rows],

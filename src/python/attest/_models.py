@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 from . import _core
 from ._expressions import Expr, Real, apply, node_of, nodes_of
 from ._labels import Label, Labels
-from ._maps import Affine, Map, Vector, lower_map
-from ._numbers import as_list, is_list, whole
+from ._maps import Affine, Coordinates, Map, Vector, lower_map
+from ._numbers import as_list, is_list, keep_iterators, whole
 
 Mlp: TypeAlias = Callable[[list[Expr]], Any]
 """From one position's vector to an expression, or to a list of them."""
@@ -38,7 +38,8 @@ def _one_or_more(maps: Map) -> list[Map]:
 class Head:
     """For order s above 2, `key` and `value` are lists of s - 1 Affines or functions.
 
-    `window` counts the row's own position. `age_bias` is added to the scaled score, by the row's
+    A `window` is the last so many positions, up to the row's own.
+    `age_bias` is added to the scaled score, by the row's
     position minus the key's. `kappa(score, edge)` makes a graph head: `edge(a, b)` is 1 if an edge
     runs between two of the cell's positions, where 0 is the row and 1 to s - 1 are the keys.
     """
@@ -52,6 +53,8 @@ class Head:
     window: int | None = None
     age_bias: Mapping[int, Real] = field(default_factory=dict)
     kappa: Callable[[Expr, Callable[[int, int], Expr]], Real] | None = None
+
+    __post_init__ = keep_iterators
 
     def _lower(self, width: int) -> tuple[_core.Head, int]:
         values = [lower_map(each, width) for each in _one_or_more(self.value)]
@@ -78,7 +81,7 @@ def _with_mlp(
 ) -> tuple[_core.Layer, int]:
     if mlp is None:
         return _core.Layer(mixer, []), width
-    outputs = nodes_of(mlp([apply("coordinate", index) for index in range(width)]))
+    outputs = nodes_of(mlp(Coordinates(apply("coordinate", index) for index in range(width))))
     if not outputs:
         raise _core.InputError("an MLP returns nothing; return at least one expression")
     return _core.Layer(mixer, outputs), len(outputs)
@@ -93,7 +96,11 @@ class Attention:
     residual: bool = False
     mlp: Mlp | None = None
 
+    __post_init__ = keep_iterators
+
     def _lower(self, tokens: Labels, width: int) -> tuple[_core.Layer, int]:
+        if not all(isinstance(head, Head) for head in as_list(self.heads)):
+            raise TypeError("an Attention takes a Head, or a flat list of them")
         heads = [head._lower(width) for head in as_list(self.heads)]
         mixer = _core.Attention([head for head, _ in heads], bool(self.residual))
         return _with_mlp(mixer, self.mlp, width if self.residual or not heads else heads[0][1])
@@ -111,6 +118,8 @@ class Recurrence:
     _: KW_ONLY
     blank: Vector = ()
     mlp: Mlp | None = None
+
+    __post_init__ = keep_iterators
 
     def _lower(self, tokens: Labels, width: int) -> tuple[_core.Layer, int]:
         initial = nodes_of(self.initial)
@@ -135,28 +144,36 @@ class Model:
     blank: Vector | None = None
     classes: int | Iterable[Label] | None = None
 
-    def _table(self, tokens: Labels, length: int | None) -> list[list[Vector]]:
+    __post_init__ = keep_iterators
+
+    def _table(self, tokens: Labels, length: int | None) -> list[list[list[_core.Node]]]:
         embed = self.embedding
         if isinstance(embed, Mapping):
-            return [[embed[token] for token in tokens.labels]]
+            for token in tokens.labels:
+                if token not in embed:
+                    raise _core.InputError(f"the embedding lacks the token {token!r}; add it")
+            return [[nodes_of(embed[token]) for token in tokens.labels]]
         if is_list(embed):
             rows = as_list(embed)
             if len(rows) != len(tokens.labels):
                 raise _core.InputError(
                     f"the embedding has {len(rows)} rows; give it {len(tokens.labels)}, one a token"
                 )
-            return [rows]
+            return [[nodes_of(row) for row in rows]]
         if required_arguments(embed) < 2:
-            return [[embed(token) for token in tokens.labels]]
+            return [[nodes_of(embed(token)) for token in tokens.labels]]
         if length is None or length * len(tokens.labels) > _MOST_EMBEDDED_VECTORS:
             raise _core.InputError(
                 "an embedding that reads positions needs one length, and at most "
                 f"{_MOST_EMBEDDED_VECTORS} pairs of a token and a position; shorten the task"
             )
-        return [[embed(token, index + 1) for token in tokens.labels] for index in range(length)]
+        return [
+            [nodes_of(embed(token, index + 1)) for token in tokens.labels]
+            for index in range(length)
+        ]
 
     def _lower(self, tokens: Labels, classes: Labels | None, length: int | None) -> _core.Model:
-        table = [[nodes_of(vector) for vector in row] for row in self._table(tokens, length)]
+        table = self._table(tokens, length)
         blank = None if self.blank is None else nodes_of(self.blank)
         width = len(table[0][0])
         layers = []

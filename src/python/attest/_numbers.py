@@ -1,7 +1,7 @@
 """Python's numbers and arrays, taken exactly."""
 
 import operator
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from fractions import Fraction
 from typing import Any
 
@@ -28,7 +28,12 @@ def exact(value: Any) -> Fraction:
     if isinstance(value, Fraction):
         return value
     if not is_number(value):
-        raise TypeError(f"{value!r} is not a number; give an int, a Fraction or a float")
+        mend = "give an int, a Fraction or a float"
+        if isinstance(value, str):
+            mend += ", or list it in the model's classes="
+        elif is_list(value):
+            mend = "go entry by entry, or wrap each of a head's several matrices in attest.Affine"
+        raise TypeError(f"{value!r} is not a number; {mend}")
     try:
         return Fraction(*plain(value).as_integer_ratio())
     except (OverflowError, ValueError):
@@ -45,9 +50,16 @@ def as_list(values: Any) -> list[Any]:
     return list(values) if is_list(values) else [values]
 
 
-def whole(name: str, value: Any, least: int = 0, most: int = 2**62) -> int:
-    if not hasattr(value, "__index__") or not least <= operator.index(value) <= most:
-        raise InputError(
-            f"{name}={value!r} is out of range; give a whole number, {least} to {most}"
-        )
+def keep_iterators(part: object) -> None:
+    """A generator would be empty when the part is used a second time."""
+    for name, value in vars(part).items():
+        if isinstance(value, Iterator):
+            object.__setattr__(part, name, tuple(value))
+
+
+def whole(name: str, value: Any, least: int = 0, most: int | None = None) -> int:
+    highest = 2**62 if most is None else most
+    if not hasattr(value, "__index__") or not least <= operator.index(value) <= highest:
+        span = f"from {least}" if most is None else f"from {least} to {most}"
+        raise InputError(f"{name}={value!r} is out of range; give a plain whole number {span}")
     return operator.index(value)

@@ -70,6 +70,13 @@ def split_settings(keywords: Mapping[str, Any]) -> tuple[Settings, dict[str, Any
     return Settings(**chosen), rest
 
 
+def settings_of(keywords: Mapping[str, Any]) -> Settings:
+    settings, rest = split_settings(keywords)
+    if rest:
+        raise TypeError(f"{min(rest)}= is no option here; choose from {', '.join(_NAMES)}")
+    return settings
+
+
 def with_keywords(message: str) -> str:
     """Respells the flags that a message advises, such as --max-steps."""
     return _FLAG.sub(lambda flag: flag[1].replace("-", "_"), message)
@@ -84,4 +91,4 @@ def format_of(frac: int | None, name: str | None) -> _core.Format | None:
         raise _core.InputError("both frac= and format= are given; give one")
     if frac is not None:
         return _core.Format.fixed(fraction_bits(frac))
-    return None if name is None else _core.Format.named(name)
+    return None if name is None else _core.Format.named(str(name))

@@ -52,7 +52,7 @@ def tune(make: str | Maker, /, **parameters: Any) -> TunedResult:
 
 
 def _combinations(parameters: dict[str, Any]) -> list[dict[str, Any]]:
-    values = [as_list(each) for each in parameters.values()]
+    values = list(parameters.values())
     if not 1 <= math.prod(map(len, values)) <= _MOST_ROWS:
         raise _core.InputError(f"a table has 1 to {_MOST_ROWS} rows; change a range")
     return [dict(zip(parameters, chosen)) for chosen in itertools.product(*values)]
@@ -79,12 +79,11 @@ def table(
         else _core.Format.fixed(fraction_bits(each))
         for each in as_list(formats)
     ]
+    given = {name: as_list(values) for name, values in given.items()}
     combinations = _combinations(given)
     calls_python = False
     if isinstance(make, str):
-        typed = [
-            (name, as_typed(each)) for name, values in given.items() for each in as_list(values)
-        ]
+        typed = [(name, as_typed(each)) for name, values in given.items() for each in values]
         rows = _core.sweep_rows(make, typed)
     else:
         rows = []

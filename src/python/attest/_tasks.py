@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -12,7 +12,8 @@ from ._core import InputError
 from ._expressions import Expr, Real, apply, node_of, nodes_of
 from ._labels import Label, Labels
 from ._models import required_arguments
-from ._numbers import as_list, exact_list, is_list, plain, whole
+from ._numbers import as_list, exact_list, is_list, keep_iterators, plain, whole
+from ._words import Word
 
 _Wanted: TypeAlias = list[Fraction] | None
 
@@ -24,16 +25,12 @@ class Position:
 
     def __init__(self, tokens: Labels, index: int) -> None:
         self._tokens = tokens
-        self._number = apply("token_at", index)
-        self.token: Expr = tokens.value_of_number(self._number)
-        """A token that is a str stands for its place in the model's list, from 1."""
+        self.token: Any = tokens.value_of_number(apply("token_at", index))
+        """An Expr if tokens are ints. A str can be compared with ==, selected and looked up."""
         self.position: Expr = apply("position_at", index)
 
-    def holds(self, token: Label) -> Expr:
-        return self._number == self._tokens.number(token)
-
     def __eq__(self, other: object) -> bool:
-        raise TypeError("compare its .token or its .position, or use .holds(token)")
+        raise TypeError("compare its .token or its .position")
 
 
 class Row(Position):
@@ -41,10 +38,17 @@ class Row(Position):
 
     def at(self, position: int) -> Position:
         """Positions count from 1."""
+        _require_constant(position)
         return Position(self._tokens, whole("position", position, 1))
 
     def count(self, token: Label) -> Expr:
+        _require_constant(token)
         return apply("count_of", self._tokens.number(token))
+
+
+def _require_constant(argument: object) -> None:
+    if isinstance(argument, (Expr, Word)):
+        raise TypeError("at() and count() take constants; sum over the cases, or use a function")
 
 
 def _wanted(answer: Any, classes: Labels | None) -> _Wanted:
@@ -137,6 +141,8 @@ class Task:
     promise: Formula | Callable[[tuple[Label, ...]], bool] | None = None
     symmetric_graph: bool = False
 
+    __post_init__ = keep_iterators
+
     def _has_functions(self) -> bool:
         return callable(self.rule) or callable(self.promise)
 
@@ -174,6 +180,8 @@ class Task:
     def _allowed(self, tokens: Labels) -> list[list[int]]:
         if self.allowed is None:
             return []
+        if isinstance(self.allowed, Mapping):
+            raise TypeError("allowed= is a list of tokens, or a list with one for each position")
         lists = [plain(each) for each in self.allowed]
         if not any(_is_group(each, tokens) for each in lists):
             lists = [lists]

@@ -5,7 +5,6 @@ here is a head that sees only its own position, and every trained weight is a st
 product gives is kept in spare coordinates after the residual stream, until the next one reads it.
 """
 
-import itertools
 import math
 import re
 from collections.abc import Iterable, Mapping
@@ -40,6 +39,8 @@ _MODELLED_SETTINGS: dict[str, tuple[Any, ...]] = {
     "attn_scores_soft_cap": (-1,),
     "output_logits_soft_cap": (-1,),
 }
+_SIZES = ("n_layers", "d_model", "n_heads", "d_head", "d_vocab", "n_ctx", "attn_only")
+_OTHER_SETTINGS = ("act_fn", "use_attn_scale", "attn_scale", *_SIZES)
 
 
 def _shape_of(tensor: Any) -> list[int]:
@@ -186,14 +187,23 @@ class _Blocks:
         return 1 / sqrt(size) if divisor in (-1, math.sqrt(size)) else 1 / exact(divisor)
 
     def _take_mask(self, prefix: str) -> None:
-        self._weights.left.pop(f"{prefix}IGNORE", None)
+        if self._weights.left.pop(f"{prefix}IGNORE", -math.inf) > -1e4:
+            raise InputError(f"{prefix}IGNORE: attest masks fully; train with minus infinity")
         for row, entries in enumerate(self._weights.left.pop(f"{prefix}mask", [])):
             if entries != [column <= row for column in range(len(entries))]:
                 raise InputError(f"{prefix}mask: only the causal mask is imported; train with it")
 
 
-def _settings_of(config: Any) -> Mapping[str, Any]:
-    settings: Mapping[str, Any] = config if isinstance(config, Mapping) else vars(config)
+def _settings_of(config: Any) -> dict[str, Any]:
+    """A misspelt or misplaced setting must not pass for a default one."""
+    known = [*_MODELLED_SETTINGS, *_OTHER_SETTINGS]
+    if isinstance(config, Mapping):
+        settings = dict(config)
+    else:
+        settings = {name: getattr(config, name) for name in known if hasattr(config, name)}
+    is_whole = "normalization_type" in settings
+    if not is_whole and not (isinstance(config, Mapping) and set(settings) <= set(known)):
+        raise InputError(f"give config=model.cfg, or a dict of some of {', '.join(known)}")
     for name, modelled in _MODELLED_SETTINGS.items():
         if settings.get(name, modelled[0]) not in modelled:
             norm = " (LayerNorm or RMSNorm)" if name == "normalization_type" else ""
@@ -215,7 +225,8 @@ def from_transformer_lens(
 
     `state` maps names to tensors, arrays or lists. `config` is the model's cfg, or a dict of its
     fields. Give it if you can: weights alone do not show a folded LayerNorm, the activation, the
-    scale or the mask. Without it, attention is causal with the scale 1/√d_head. Tokens and classes
+    scale, the mask or shortformer positions.
+    Without it, attention is causal with the scale 1/√d_head. Tokens and classes
     count from 0, unless you name them.
     """
     settings = _settings_of({} if config is None else config)
@@ -224,10 +235,16 @@ def from_transformer_lens(
     by_position = weights.take("pos_embed.W_pos", "n_ctx", "d_model")
     blocks = _Blocks(weights, settings)
     layers: list[Attention] = []
-    for index in itertools.count():
-        if not any(name.startswith(f"blocks.{index}.") for name in weights.left):
-            break
-        layers += blocks.attention(f"blocks.{index}.attn.") + blocks.mlp(f"blocks.{index}.mlp.")
+    depth = 0
+    while any(name.startswith(f"blocks.{depth}.") for name in weights.left):
+        layers += blocks.attention(f"blocks.{depth}.attn.") + blocks.mlp(f"blocks.{depth}.mlp.")
+        depth += 1
+    found = weights.sizes | {"n_layers": depth}
+    if depth > 0:
+        found["attn_only"] = "d_mlp" not in found
+    for name in _SIZES:
+        if name in found and settings.get(name, found[name]) != found[name]:
+            raise InputError(f"{name}: the weights show {found[name]}; give their own config")
     unembedding = weights.take("unembed.W_U", "d_model", "d_vocab_out")
     logits = _affine(unembedding, weights.bias("unembed.b_U", "d_vocab_out"), 0, blocks.width)
     if weights.left:
