@@ -21,7 +21,7 @@ include(cmake/embed_proofs.cmake)
 include(cmake/target_settings.cmake)
 
 attest_sources(library_sources src/numeric src/model src/check src/check/kernel src/precision
-               src/constructions src/io src/io/model_file)
+               src/constructions src/lower_bounds src/io src/io/model_file)
 attest_embed_proofs("${PROJECT_BINARY_DIR}/coq_library_files.cpp")
 add_library(attest STATIC ${library_sources} "${PROJECT_BINARY_DIR}/coq_library_files.cpp")
 add_library(attest::attest ALIAS attest)

@@ -4,6 +4,8 @@
 #include "attest/constructions/construction.hpp"
 #include "attest/io/model_file.hpp"
 #include "attest/io/prove.hpp"
+#include "attest/lower_bounds/adversaries.hpp"
+#include "attest/lower_bounds/bound.hpp"
 #include "attest/model/averaging.hpp"
 #include "attest/model/evaluate.hpp"
 #include "attest/model/merge.hpp"

@@ -20,11 +20,6 @@
 namespace attest {
 namespace {
 
-ExitCode exit_code(Verdict verdict) {
-  if (verdict == Verdict::certified) return kDone;
-  return verdict == Verdict::refuted ? kRefuted : kUndecided;
-}
-
 std::optional<Isometry> isometry_to_report(const Request& request, const Subject& subject,
                                            const Options& options) {
   constexpr double kLog10SupportsUnasked = 5.5;

@@ -9,6 +9,11 @@ namespace attest {
 
 enum ExitCode : int { kDone = 0, kRefuted = 1, kBadInput = 2, kUndecided = 3, kInternalError = 4 };
 
+inline ExitCode exit_code(Verdict verdict) {
+  if (verdict == Verdict::certified) return kDone;
+  return verdict == Verdict::refuted ? kRefuted : kUndecided;
+}
+
 struct Reply {
   std::string text;
   ExitCode code = kDone;
@@ -23,5 +28,7 @@ Reply export_command(const Request& request, const Options& options);
 Reply precision_command(const Request& request, const Options& options);
 Reply prove_command(const Request& request, const Options& options);
 Reply table_command(const Request& request, const Options& options);
+Reply bound_command(const Request& request, const Options& options);
+Reply errata_command(const Request& request, const Options& options);
 
 }  // namespace attest

@@ -7,6 +7,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "attest/lower_bounds/bound.hpp"
 #include "attest/numeric/errors.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress_bar.hpp"
@@ -80,7 +81,23 @@ class CommandLine {
     add_value(table, "--grid", request_.grid, "FILE", "Draw which F pass, as .svg or .pdf");
     add_coq_flags(table, "--prove");
     table.add_flag("--widths", request_.widths, "For qsa-rip, the key widths that first work");
-    table.add_option("--as", request_.style, "text, md, csv, latex or json")->type_name("STYLE");
+    add_style_flag(table);
+
+    CLI::App& bound = add("bound", bound_command,
+                          "Check a lower bound, or attack a model with it; with no name, list them",
+                          "qsa-width N=9 q=3");
+    bound.add_option("bound", request_.name, fmt::format("{}", fmt::join(bound_names(), ", ")));
+    bound.add_option("parameters", request_.assignments, "NAME=VALUE; see `attest bound`");
+    add_value(bound, "--matrix", request_.matrix_file, "FILE",
+              "A table of numbers to attack, as CSV");
+    add_value(bound, "--model", request_.model_file, "FILE", "A model file; see `attest bound`");
+    add_format_flags(bound);
+    add_limit_flags(bound);
+    add_state_limit_flag(bound);
+    bound.add_flag("--compare", request_.compare, "Tabulate upper bounds beside lower ones");
+    add_style_flag(bound);
+
+    add("errata", errata_command, "Run the papers' slips and gaps, and their repairs", "");
   }
 
   /// Returns the reply to --help or --version, if one was asked for.
@@ -164,6 +181,14 @@ class CommandLine {
                    "auto, enumerate, multisets, bounds, subsets or closure")
         ->type_name("NAME");
     add_limit_flags(app);
+    add_state_limit_flag(app);
+  }
+
+  void add_style_flag(CLI::App& app) {
+    app.add_option("--as", request_.style, "text, md, csv, latex or json")->type_name("STYLE");
+  }
+
+  void add_state_limit_flag(CLI::App& app) {
     add_value(app, "--max-states", request_.max_states, "STATES",
               fmt::format("Stop closure here; {} by default", Options().max_states));
   }

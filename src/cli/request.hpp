@@ -17,6 +17,7 @@ struct Request {
   bool tune = false;
   bool delta = false;
   bool widths = false;
+  bool compare = false;
   std::string method = "auto";
   std::string style = "text";
   std::optional<std::string> fraction_bits;
@@ -29,6 +30,8 @@ struct Request {
   std::optional<std::string> working_bits;
   std::optional<std::string> plot;
   std::optional<std::string> grid;
+  std::optional<std::string> matrix_file;
+  std::optional<std::string> model_file;
   std::optional<std::string> out_file;
   std::optional<std::string> proof_folder;
   std::optional<std::string> coq_timeout;

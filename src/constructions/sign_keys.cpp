@@ -46,7 +46,7 @@ SignKeys SignKeys::hadamard(std::size_t length, std::size_t width) {
 }
 
 SignKeys SignKeys::from_file(const std::string& path) {
-  const MatrixFile file = read_matrix_file(path);
+  const MatrixFile file = read_matrix_file(path, false);
   const std::size_t first = file.rows.size() > 1 && counts_columns(file.rows[0]) ? 1 : 0;
   SignKeys keys(file.rows.size() - first, file.rows[0].size());
   for (std::size_t row = first; row < file.rows.size(); ++row) {

@@ -69,10 +69,6 @@ Runs read_tokens(const Model& model, const TypedRuns& typed) {
   return runs;
 }
 
-std::string token_name(const Model& model, Token token) {
-  return model.token_names.empty() ? std::to_string(token) : model.token_names[token - 1];
-}
-
 std::string write_input(const Model& model, const Runs& input) {
   std::vector<std::string> words;
   for (const auto& [token, count] :

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "attest/model/averaging.hpp"
+#include "model/readout.hpp"
 
 namespace attest {
 
@@ -15,7 +16,6 @@ using TypedRuns = std::vector<std::pair<std::string, std::size_t>>;
 TypedRuns split_input(const std::string& text, bool letters);
 Runs read_tokens(const Model& model, const TypedRuns& typed);
 
-std::string token_name(const Model& model, Token token);
 /// Spelt out if it is short, and otherwise with counts.
 std::string write_input(const Model& model, const Runs& input);
 

@@ -1,29 +1,16 @@
 #include "io/json_report.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "constructions/recipe.hpp"
 #include "io/explanation.hpp"
 #include "io/input_text.hpp"
+#include "io/json_parts.hpp"
 #include "io/text_report.hpp"
 #include "numeric/enclosure_math.hpp"
 
 namespace attest {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr std::size_t kMostTokensListed = 1000;
-
-std::string dumped(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
-Json to_object(const NamedValues& values) {
-  Json json = Json::object();
-  for (const auto& [name, value] : values) json[name] = value;
-  return json;
-}
 
 Json enclosure_json(const Enclosure& value) {
   return {{"lower", to_decimal(value.lower(), kErrorDigits, Direction::down)},
@@ -72,10 +59,7 @@ Json witness_json(const Model& model, const Runs& input) {
     for (const auto& [token, count] : counts) json["counts"][token_name(model, token)] = count;
     return json;
   }
-  for (const Token token : spell_out(input)) {
-    json["input"].push_back(model.token_names.empty() ? Json(token)
-                                                      : Json(token_name(model, token)));
-  }
+  json["input"] = tokens_json(model, spell_out(input));
   return json;
 }
 
@@ -172,18 +156,11 @@ Json row_json(const SweepRow& row, const Sweep& sweep) {
 std::string list_json() {
   Json list = Json::array();
   for (const Recipe& recipe : recipes()) {
-    Json parameters = Json::array();
-    for (const Parameter& parameter : recipe.parameters) {
-      const std::string& value = parameter.default_value;
-      parameters.push_back({{"name", parameter.name},
-                            {"default", value.empty() ? Json() : Json(value)},
-                            {"help", parameter.help}});
-    }
     list.push_back({{"name", recipe.name},
                     {"source", recipe.source},
                     {"summary", recipe.summary},
                     {"promised", recipe.promised_shape},
-                    {"parameters", parameters}});
+                    {"parameters", parameters_json(recipe.parameters)}});
   }
   return dumped({{"constructions", list}});
 }

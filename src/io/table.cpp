@@ -149,13 +149,13 @@ Grid grid_of(const Sweep& sweep, const std::vector<Column>& results,
   return grid;
 }
 
+}  // namespace
+
 std::string write_grid(const Grid& grid, TableStyle style) {
   if (style == TableStyle::md) return as_markdown(grid);
   if (style == TableStyle::csv) return as_csv(grid);
   return style == TableStyle::latex ? as_latex(grid) : as_text(grid);
 }
-
-}  // namespace
 
 TableStyle table_style_named(const std::string& name) {
   return static_cast<TableStyle>(

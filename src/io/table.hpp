@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "io/grid.hpp"
 #include "io/sweep.hpp"
 
 namespace attest {
@@ -10,6 +11,8 @@ namespace attest {
 enum class TableStyle { text, md, csv, latex, json };
 
 TableStyle table_style_named(const std::string& name);
+/// In any style but JSON.
+std::string write_grid(const Grid& grid, TableStyle style);
 std::string write_table(const Sweep& sweep, TableStyle style);
 
 std::string write_width_table(const Sweep& sweep, TableStyle style);

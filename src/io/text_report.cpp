@@ -93,15 +93,20 @@ std::string run_title(const Construction& construction, const Format& format, lo
   return title_of(construction) + " " + describe_format(format, integer_bits);
 }
 
+std::string parameter_lines(const std::vector<Parameter>& parameters) {
+  std::string text;
+  for (const Parameter& parameter : parameters) {
+    text +=
+        fmt::format("  {:<20}{}\n", parameter.name + "=" + parameter.default_value, parameter.help);
+  }
+  return text;
+}
+
 std::string list_text() {
   std::string text;
   for (const Recipe& recipe : recipes()) {
-    text += fmt::format("{} ({}): {}\n", recipe.name, recipe.source, recipe.summary);
-    for (const Parameter& parameter : recipe.parameters) {
-      text += fmt::format("  {:<20}{}\n", parameter.name + "=" + parameter.default_value,
-                          parameter.help);
-    }
-    text += "\n";
+    text += fmt::format("{} ({}): {}\n{}\n", recipe.name, recipe.source, recipe.summary,
+                        parameter_lines(recipe.parameters));
   }
   return text + "Theorem numbers are those of Sanford, Hsu and Telgarsky (2023).\n";
 }

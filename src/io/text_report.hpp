@@ -6,6 +6,7 @@
 #include "attest/constructions/construction.hpp"
 #include "attest/io/prove.hpp"
 #include "constructions/isometry.hpp"
+#include "constructions/recipe.hpp"
 
 namespace attest {
 
@@ -28,6 +29,7 @@ std::string describe_format(const Format& format, long integer_bits);
 /// A title and a format.
 std::string run_title(const Construction& construction, const Format& format, long integer_bits);
 
+std::string parameter_lines(const std::vector<Parameter>& parameters);
 std::string list_text();
 std::string check_text(const Construction& construction, const CheckResult& result,
                        const std::optional<Isometry>& isometry);

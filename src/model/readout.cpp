@@ -34,6 +34,10 @@ Outcome judge_output(Readout readout, const Values& output, const Wanted& wanted
   return outcome;
 }
 
+std::string token_name(const Model& model, Token token) {
+  return model.token_names.empty() ? std::to_string(token) : model.token_names[token - 1];
+}
+
 std::string describe_output(const Model& model, const Values& output) {
   if (model.readout == Readout::value) return describe_numbers(output);
   Rational floor_of_largest = output[0].lower();

@@ -34,6 +34,7 @@ Outcome judge_argmax(std::span<const Number> output, std::size_t winner) {
 
 Outcome judge_output(Readout readout, const Values& output, const Wanted& wanted);
 
+std::string token_name(const Model& model, Token token);
 std::string describe_output(const Model& model, const Values& output);
 std::string describe_wanted(const Model& model, const Output& wanted);
 

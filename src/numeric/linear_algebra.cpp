@@ -1,24 +1,51 @@
 #include "numeric/linear_algebra.hpp"
 
-namespace attest {
+#include <algorithm>
 
-std::vector<std::size_t> reduce_rows(RationalMatrix& matrix) {
+namespace attest {
+namespace {
+
+std::vector<Integer> without_denominators(const RationalVector& row) {
+  Integer common = 1;
+  for (const Rational& entry : row) common = lcm(common, denominator(entry));
+  std::vector<Integer> integers;
+  integers.reserve(row.size());
+  for (const Rational& entry : row)
+    integers.push_back(common / denominator(entry) * numerator(entry));
+  return integers;
+}
+
+}  // namespace
+
+// Bareiss's elimination. Every entry stays a minor, so each division is exact and needs no gcd.
+std::vector<std::size_t> reduce_rows(RationalMatrix& matrix, const std::function<void()>& on_step) {
+  std::vector<std::vector<Integer>> rows;
+  for (const RationalVector& row : matrix) rows.push_back(without_denominators(row));
   std::vector<std::size_t> pivots;
+  Integer last_pivot = 1;
   const std::size_t columns = matrix.empty() ? 0 : matrix[0].size();
   for (std::size_t column = 0; column < columns; ++column) {
-    std::size_t found = pivots.size();
-    while (found < matrix.size() && matrix[found][column] == 0) ++found;
-    if (found == matrix.size()) continue;
-    RationalVector& pivot_row = matrix[pivots.size()];
-    std::swap(pivot_row, matrix[found]);
-    const Rational pivot = pivot_row[column];
-    for (std::size_t j = column; j < columns; ++j) pivot_row[j] /= pivot;
-    for (RationalVector& row : matrix) {
-      if (&row == &pivot_row || row[column] == 0) continue;
-      const Rational factor = row[column];
-      for (std::size_t j = column; j < columns; ++j) row[j] -= factor * pivot_row[j];
+    const auto top = rows.begin() + std::ssize(pivots);
+    const auto found =
+        std::find_if(top, rows.end(), [&](const auto& row) { return row[column] != 0; });
+    if (found == rows.end()) continue;
+    std::iter_swap(top, found);
+    for (std::vector<Integer>& row : rows) {
+      if (&row == &*top) continue;
+      if (on_step) on_step();
+      const Integer factor = row[column];
+      for (std::size_t j = 0; j < columns; ++j) {
+        auto* entry = row[j].backend().data();
+        mpz_mul(entry, entry, (*top)[column].backend().data());
+        mpz_submul(entry, factor.backend().data(), (*top)[j].backend().data());
+        mpz_divexact(entry, entry, last_pivot.backend().data());
+      }
     }
+    last_pivot = (*top)[column];
     pivots.push_back(column);
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (std::size_t j = 0; j < columns; ++j) matrix[i][j] = Rational(rows[i][j]) / last_pivot;
   }
   return pivots;
 }
@@ -30,6 +57,22 @@ std::optional<RationalVector> solve(RationalMatrix square, const RationalVector&
   RationalVector solution;
   for (const RationalVector& row : square) solution.push_back(row.back());
   return solution;
+}
+
+NullSpace::NullSpace(RationalMatrix matrix, const std::function<void()>& on_step)
+    : reduced_(std::move(matrix)), pivots_(reduce_rows(reduced_, on_step)) {
+  for (std::size_t column = 0; column < reduced_.at(0).size(); ++column) {
+    if (!std::ranges::binary_search(pivots_, column)) free_columns_.push_back(column);
+  }
+}
+
+RationalVector NullSpace::basis_vector(std::size_t index) const {
+  const std::size_t column = free_columns_.at(index);
+  RationalVector vector(reduced_[0].size());
+  vector[column] = 1;
+  for (std::size_t row = 0; row < pivots_.size(); ++row)
+    vector[pivots_[row]] = -reduced_[row][column];
+  return vector;
 }
 
 }  // namespace attest

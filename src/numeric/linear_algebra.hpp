@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -11,9 +12,27 @@ using RationalVector = std::vector<Rational>;
 using RationalMatrix = std::vector<RationalVector>;
 
 /// Brings the matrix to reduced row echelon form. Returns the pivot column of each nonzero row.
-std::vector<std::size_t> reduce_rows(RationalMatrix& matrix);
+/// `on_step` may throw to cancel.
+std::vector<std::size_t> reduce_rows(RationalMatrix& matrix,
+                                     const std::function<void()>& on_step = {});
 
 /// The x with square·x = target, or nothing if the matrix is singular.
 std::optional<RationalVector> solve(RationalMatrix square, const RationalVector& target);
+
+/// The vectors that a matrix with at least one row sends to zero.
+class NullSpace {
+ public:
+  explicit NullSpace(RationalMatrix matrix, const std::function<void()>& on_step = {});
+
+  /// Its dimension.
+  [[nodiscard]] std::size_t size() const { return free_columns_.size(); }
+  /// It has at most one more nonzero entry than the matrix's rank.
+  [[nodiscard]] RationalVector basis_vector(std::size_t index) const;
+
+ private:
+  RationalMatrix reduced_;
+  std::vector<std::size_t> pivots_;
+  std::vector<std::size_t> free_columns_;
+};
 
 }  // namespace attest

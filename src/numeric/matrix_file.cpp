@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <fstream>
+#include <span>
 
 #include "attest/numeric/errors.hpp"
 #include "numeric/rational_math.hpp"
@@ -71,6 +73,52 @@ bool is_heading(const Line& line, std::size_t width) {
                           2 * numbers <= line.cells.size());
 }
 
+/// A data frame without column names is saved with 0, 1, 2, … in their place.
+bool is_frame_columns(std::span<const std::string> cells) {
+  std::size_t next = 0;
+  return std::ranges::all_of(cells, [&](auto& cell) { return cell == std::to_string(next++); });
+}
+
+/// Whether the first column, under this header cell, holds names and not data.
+bool names_rows(const std::string& corner, std::span<const Line> rows) {
+  const auto is_word = [](const Line& line) { return !try_parse_rational(line.cells[0]); };
+  if (corner.empty() || std::ranges::all_of(rows, is_word)) return true;
+  std::size_t next = rows[0].cells[0] == "0" ? 0 : 1;
+  return std::ranges::all_of(rows,
+                             [&](auto& line) { return line.cells[0] == std::to_string(next++); }) &&
+         std::ranges::any_of(
+             std::array{"index", "id", "row", "state", "position", "unit", "Unnamed: 0"},
+             [&](const char* word) { return boost::iequals(corner, word); });
+}
+
+/// Leaves only the numbers: no title, no header, and no column of row names.
+void drop_labels(std::vector<Line>& lines, const std::filesystem::path& path, bool any_numbers) {
+  if (lines.empty()) return;
+  const std::size_t width = lines.back().cells.size();
+  const auto is_frame_header = [&](const Line& line) {
+    return line.cells.size() == width && line.cells[0].empty() &&
+           is_frame_columns(std::span(line.cells).subspan(1));
+  };
+  auto first = std::ranges::find_if_not(
+      lines, [&](const Line& line) { return is_heading(line, width) || is_frame_header(line); });
+  const bool has_header = first != lines.begin() && std::prev(first)->cells.size() == width;
+  if (has_header && width > 1 && names_rows(std::prev(first)->cells[0], {first, lines.end()})) {
+    for (auto line = first; line != lines.end(); ++line) line->cells.erase(line->cells.begin());
+  } else if (!has_header && lines.end() - first > 1 && is_frame_columns(first->cells)) {
+    const auto has_point = [](const std::string& cell) {
+      return cell.find('.') != std::string::npos;
+    };
+    if (std::ranges::all_of(std::next(first)->cells, has_point)) {
+      ++first;
+    } else if (width > 2 && any_numbers) {
+      throw InputError(fmt::format(
+          "{}, row {}: 0, 1, 2, … may be a header or numbers; delete the row, or start it with 0.0",
+          path.string(), first->number));
+    }
+  }
+  lines.erase(lines.begin(), first);
+}
+
 }  // namespace
 
 std::string read_file(const std::filesystem::path& path, std::size_t most_mebibytes) {
@@ -91,15 +139,15 @@ std::string read_file(const std::filesystem::path& path, std::size_t most_mebiby
   return bytes;
 }
 
-MatrixFile read_matrix_file(const std::filesystem::path& path) {
+MatrixFile read_matrix_file(const std::filesystem::path& path, bool any_numbers) {
   const std::string text = read_file(path, kMostMatrixMebibytes);
   if (text.find('\0') != std::string::npos) {
     throw InputError(fmt::format("{} is not UTF-8 text; save it as CSV in UTF-8", path.string()));
   }
-  const std::vector<Line> lines = filled_lines(text);
+  std::vector<Line> lines = filled_lines(text);
+  drop_labels(lines, path, any_numbers);
   MatrixFile matrix;
   for (const Line& line : lines) {
-    if (matrix.rows.empty() && is_heading(line, lines.back().cells.size())) continue;
     RationalVector row;
     for (const std::string& cell : line.cells) {
       const auto value = try_parse_rational(cell);

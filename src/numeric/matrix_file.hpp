@@ -14,8 +14,10 @@ struct MatrixFile {
 };
 
 /// Reads a table of numbers as spreadsheets and scripts save it: split by commas, semicolons, tabs
-/// or spaces, with any title or header above it. Throws InputError with the row and the column.
-MatrixFile read_matrix_file(const std::filesystem::path& path);
+/// or spaces, with any title or header above it, and row names if the header shows them. Throws
+/// InputError with the row and the column.
+/// Without `any_numbers`, the caller can itself tell a first row of 0, 1, 2, … from data.
+MatrixFile read_matrix_file(const std::filesystem::path& path, bool any_numbers = true);
 
 /// The file's bytes. Throws InputError if it cannot be read, or is larger than `most_mebibytes`.
 std::string read_file(const std::filesystem::path& path, std::size_t most_mebibytes);

@@ -1,11 +1,14 @@
 // Each job returns the command line's own text and JSON.
 #include "check/scan.hpp"
+#include "io/bound_json.hpp"
+#include "io/bound_text.hpp"
 #include "io/heat_map.hpp"
 #include "io/input_text.hpp"
 #include "io/json_report.hpp"
 #include "io/sweep_plots.hpp"
 #include "io/table.hpp"
 #include "io/text_report.hpp"
+#include "numeric/matrix_file.hpp"
 #include "python/interruptible.hpp"
 
 namespace attest {
@@ -115,6 +118,20 @@ Sweep table_job(const Options& options, const std::vector<SweepRow>& rows,
   return sweep;
 }
 
+Report bound_job(const Options& options, bool attacks, const std::string& name,
+                 const NamedValues& parameters, const std::optional<NumberTable>& matrix,
+                 const Construction* model, const std::optional<Format>& format) {
+  const Suspect suspect{matrix, model != nullptr ? std::optional(model->subject) : std::nullopt,
+                        format};
+  const auto reported = [](const auto& result) {
+    return Report{report_text(result), report_json(result)};
+  };
+  if (!attacks) return reported(check_bound(name, parameters, suspect, options));
+  if (const auto found = attack_with_bound(name, parameters, suspect, options))
+    return reported(*found);
+  throw InputError("there is nothing to attack; give this bound's matrix, or for a window w");
+}
+
 void bind_settings(py::module_& core) {
   py::class_<Options>(core, "Options")
       .def(py::init())
@@ -174,6 +191,9 @@ void bind_jobs(py::module_& core) {
   bind_job(core, "evaluate", evaluate_job);
   bind_job(core, "average", average_job);
   bind_job(core, "table", table_job);
+  bind_job(core, "bound", bound_job);
+  core.def("read_matrix",
+           [](const std::filesystem::path& path) { return read_matrix_file(path).rows; });
 }
 
 }  // namespace attest

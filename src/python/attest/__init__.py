@@ -3,6 +3,7 @@
 The names listed here are the whole public API.
 """
 
+from ._bounds import Attack, BoundResult, HardInput, attack, bound
 from ._claims import AveragingUnit, Claim, Construction
 from ._core import InputError, LimitError
 from ._core import version as __version__
@@ -39,9 +40,11 @@ from ._words import lookup, select
 
 __all__ = [
     "Affine",
+    "Attack",
     "Attention",
     "Automaton",
     "AveragingUnit",
+    "BoundResult",
     "CheckResult",
     "Claim",
     "Construction",
@@ -50,6 +53,7 @@ __all__ = [
     "Exists",
     "Expr",
     "Formula",
+    "HardInput",
     "Head",
     "InputError",
     "LimitError",
@@ -62,6 +66,8 @@ __all__ = [
     "Threshold",
     "TunedResult",
     "__version__",
+    "attack",
+    "bound",
     "build",
     "ceil",
     "check",

@@ -179,3 +179,14 @@ def table(
     limits: CoqLimits,
     /,
 ) -> Sweep: ...
+def read_matrix(path: _Path, /) -> list[list[Fraction]]: ...
+def bound(
+    options: Options,
+    attacks: bool,
+    name: str,
+    parameters: _Parameters,
+    matrix: Sequence[Sequence[Fraction]] | None,
+    model: Construction | None,
+    stored: Format | None,
+    /,
+) -> _Report: ...

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "attest/lower_bounds/adversaries.hpp"
+#include "attest/lower_bounds/bound.hpp"
+#include "constructions/recipe.hpp"
+
+namespace attest {
+
+/// What a user brings to a bound.
+struct Suspect {
+  std::optional<NumberTable> matrix = {};
+  std::optional<Subject> subject = {};
+  /// Rounds the numbers of either first.
+  std::optional<Format> format = {};
+};
+
+struct NamedAttack {
+  std::string name;
+  NamedValues parameters;
+  Attack attack;
+  /// Only for its names of tokens and classes.
+  Model names = {};
+};
+
+/// One entry of the registry. The two functions leave the name and the parameters to it.
+struct BoundRecipe {
+  std::string name;
+  std::string source;
+  std::string summary;
+  std::vector<Parameter> parameters;
+  BoundResult (*check)(const Arguments&, const Suspect&);
+  /// What a matrix and a model stand for. Empty if the bound takes none.
+  std::string matrix_help = {};
+  std::string model_help = {};
+  /// Gives nothing if there is nothing to attack.
+  std::optional<NamedAttack> (*attack)(const Arguments&, const Suspect&) = nullptr;
+};
+
+const std::vector<BoundRecipe>& bound_recipes();
+const BoundRecipe& bound_named(std::string_view name);
+
+BoundResult check_bound(std::string_view name, const NamedValues& parameters,
+                        const Suspect& suspect, const Options& options);
+/// Nothing if there is nothing to attack.
+std::optional<NamedAttack> attack_with_bound(std::string_view name, const NamedValues& parameters,
+                                             const Suspect& suspect, const Options& options);
+
+BoundRecipe disjointness_bound();
+BoundRecipe qsa_width_bound();
+BoundRecipe qsa_mlp_bound();
+BoundRecipe qsa_rnn_bound();
+BoundRecipe qsa_geometry_bound();
+BoundRecipe match3_layer_bound();
+BoundRecipe congest_bound();
+BoundRecipe cycle5_bound();
+BoundRecipe directed_cycle3_bound();
+BoundRecipe recurrent_states_bound();
+BoundRecipe attention_window_bound();
+
+inline constexpr const char* kOpenConjecture =
+    "Conjecture 19, that no small deep transformer computes Match3, is open. Theorem 20 bounds it "
+    "from above: see match3-deep.";
+
+}  // namespace attest
