@@ -161,9 +161,9 @@ CheckResult run_closure(Evaluator& evaluator, const Options& options) {
     result.limit =
         found.limit.empty() ? open_comparison_message(result.format, options) : found.limit;
   } else {
-    if (!found.asked) throw InputError(kNothingAskedMessage);
     result.verdict = Verdict::certified;
     result.states = found.states;
+    if (!found.asked) throw NothingAsked(result);
   }
   return result;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "attest/numeric/errors.hpp"
 #include "check/job_size.hpp"
 #include "check/scan.hpp"
 #include "model/evaluator.hpp"
@@ -34,8 +35,17 @@ Plan plan_subsets(const AveragingUnit& unit, const Format& format, const Options
 /// check(), for a caller that needs only the verdict and the witness of a validated subject.
 CheckResult check_briefly(const Subject& subject, const Format& format, const Options& options);
 
-inline constexpr const char* kNothingAskedMessage =
-    "the task asks for no output on any input, so every model would pass; make it want one";
+/// Thrown in place of a result that would be certified only because nothing is asked.
+class NothingAsked : public InputError {
+ public:
+  explicit NothingAsked(CheckResult withheld)
+      : InputError(
+            "the task asks for no output on any input, so every model would pass; make it want "
+            "one"),
+        result(std::move(withheld)) {}
+
+  CheckResult result;
+};
 
 StopAt stopping_rule(const Format& format, const Options& options);
 

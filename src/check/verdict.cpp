@@ -66,9 +66,7 @@ CheckResult scan_inputs(Evaluator& evaluator, const Scan& scan, const Count& inp
   }
   const bool asked =
       scanned.tally.asked || std::holds_alternative<Exists>(evaluator.claim().task.rule);
-  if (result.verdict == Verdict::certified && !asked) {
-    throw InputError(kNothingAskedMessage);
-  }
+  if (result.verdict == Verdict::certified && !asked) throw NothingAsked(result);
   if (const auto rank = scanned.tally.first_wrong) replay(evaluator, scan.input_at(*rank), result);
   return result;
 }

@@ -8,36 +8,42 @@
 namespace attest {
 namespace {
 
-Suspect suspect_of(const Request& request, const Options& options) {
+Reply named_bound(const Request& request, const Options& options) {
   Suspect suspect{.format = request.one_format()};
-  if (suspect.format && !request.matrix_file && !request.model_file && request.name != "congest") {
-    throw InputError("a format rounds a matrix or a model; give one, or leave the format out");
+  std::string matrix_summary;
+  if (request.matrix_file) {
+    const MatrixFile file = read_matrix_file(*request.matrix_file);
+    suspect.matrix = file.rows;
+    matrix_summary = file.summary();
   }
-  if (request.matrix_file) suspect.matrix = read_matrix_file(*request.matrix_file).rows;
   if (request.model_file) {
     ModelFile file = load_model(*request.model_file, options);
     suspect.subject = std::move(file.construction.subject);
-    if (!suspect.format) suspect.format = file.format;
+    suspect.own_format = file.format;
   }
-  return suspect;
-}
-
-}  // namespace
-
-Reply bound_command(const Request& request, const Options& options) {
-  if (request.compare) {
-    if (!request.name.empty()) throw InputError("--compare is a table of its own; give it no name");
-    const TableStyle style = table_style_named(request.json ? "json" : request.style);
-    return {comparison_table(compare_bounds(options), style)};
-  }
-  if (request.name.empty()) return {request.json ? bound_list_json() : bound_list_text()};
-  const Suspect suspect = suspect_of(request, options);
-  if (const auto found = attack_with_bound(request.name, request.parameters(), suspect, options)) {
+  if (auto found = attack_with_bound(request.name, request.parameters(), suspect, options)) {
+    found->matrix = matrix_summary;
     return {request.json ? report_json(*found) : report_text(*found),
             found->attack.inputs.empty() ? kDone : kRefuted};
   }
   const BoundResult result = check_bound(request.name, request.parameters(), suspect, options);
   return {request.json ? report_json(result) : report_text(result), exit_code(result.verdict)};
+}
+
+}  // namespace
+
+Reply bound_command(const Request& request, const Options& options) {
+  if (!request.compare && request.style != "text")
+    throw InputError("--as goes with --compare; use --json");
+  if (request.compare && !request.name.empty())
+    throw InputError("--compare is a table of its own; give it no name");
+  if (!request.name.empty()) return named_bound(request, options);
+  if (request.matrix_file || request.model_file || request.one_format()) {
+    throw InputError("a matrix, a model or a format needs a bound; name one, as in qsa-mlp");
+  }
+  if (!request.compare) return {request.json ? bound_list_json() : bound_list_text()};
+  return {comparison_table(compare_bounds(options),
+                           table_style_named(request.json ? "json" : request.style))};
 }
 
 Reply errata_command(const Request& request, const Options& options) {

@@ -77,6 +77,7 @@ std::string report_json(const NamedAttack& result) {
   for (const HardInput& input : attack.inputs) {
     json["fails_on_one_of"].push_back(hard_input_json(result, input));
   }
+  if (!result.matrix.empty()) json["matrix"] = result.matrix;
   if (attack.error) json["error"] = attack.error->str();
   return dumped(json);
 }

@@ -91,12 +91,14 @@ std::string report_text(const BoundResult& result) {
 
 std::string report_text(const NamedAttack& result) {
   const Attack& attack = result.attack;
+  std::string text =
+      bound_headline(attack.inputs.empty() ? kNotApplicable : name_of(Verdict::refuted),
+                     result.name, result.parameters);
+  if (!result.matrix.empty()) text += "matrix: " + result.matrix + "\n";
   if (attack.inputs.empty()) {
     return fmt::format("{}the bound does not apply: {}\nThat does not make the model right.\n",
-                       bound_headline(kNotApplicable, result.name, result.parameters),
-                       attack.reason);
+                       text, attack.reason);
   }
-  std::string text = bound_headline(name_of(Verdict::refuted), result.name, result.parameters);
   text += fmt::format(
       "{}\nthe model is {} on {}:\n", attack.reason,
       attack.error ? "off by at least " + attack.error->str() : "wrong",

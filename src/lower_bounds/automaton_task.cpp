@@ -45,6 +45,7 @@ AutomatonTask::AutomatonTask(const Arguments& arguments, const Suspect& suspect)
     throw InputError("this bound needs an automaton for every length, with no promise; give N=all");
   }
   automaton = std::get<Automaton>(claim->task.rule);
+  classes = output_width(claim->model);
   names = {{}, {}, claim->model.readout, claim->model.token_names, claim->model.class_names};
 }
 

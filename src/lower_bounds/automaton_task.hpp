@@ -16,6 +16,7 @@ struct AutomatonTask {
   Automaton automaton;
   /// Holds only the readout, and the names of tokens and classes.
   Model names;
+  std::size_t classes = 0;
   NamedValues parameters;
 };
 

@@ -19,12 +19,12 @@ Rational attack_tolerance(const Arguments& arguments, std::size_t subset_size) {
 }
 
 std::vector<Rational> stored_numbers(std::vector<Rational> numbers, const Suspect& suspect) {
-  if (!suspect.format || !suspect.format->rounds()) return numbers;
+  const std::optional<Format>& format = suspect.stored_as();
+  if (!format || !format->rounds()) return numbers;
   for (Rational& number : numbers) {
-    number = suspect.format->round(number);
-    if (suspect.format->overflows(number)) {
-      throw InputError(
-          fmt::format("a number overflows {}; give a wider format", suspect.format->name()));
+    number = format->round(number);
+    if (format->overflows(number)) {
+      throw InputError(fmt::format("a number overflows {}; give a wider format", format->name()));
     }
   }
   return numbers;
@@ -73,7 +73,10 @@ HardInput averaging_input(NumberTable data, Subset subset, std::size_t position)
 Attack attack_with_error(std::vector<HardInput> inputs, const Rational& squared_error,
                          const Rational& tolerance, const std::string& reason) {
   if (squared_error <= tolerance * tolerance) {
-    return {{}, fmt::format("{}, but that forces no error above eps={}", reason, tolerance.str())};
+    return {{},
+            fmt::format(
+                "{}, but the input that this gives shows no error above eps={}; a smaller eps may",
+                reason, tolerance.str())};
   }
   for (long bits = 8;; bits *= 2) {
     const Enclosure root = enclose_constant(sqrt(Expr(squared_error)), 2 * bits).value;

@@ -12,6 +12,12 @@ struct Suspect {
   std::optional<Subject> subject = {};
   /// Rounds the numbers of either first.
   std::optional<Format> format = {};
+  /// The one in the subject's file, which a bound that rounds nothing ignores.
+  std::optional<Format> own_format = {};
+
+  [[nodiscard]] const std::optional<Format>& stored_as() const {
+    return format ? format : own_format;
+  }
 };
 
 struct NamedAttack {
@@ -20,6 +26,8 @@ struct NamedAttack {
   Attack attack;
   /// Only for its names of tokens and classes.
   Model names = {};
+  /// How a matrix file was read.
+  std::string matrix = {};
 };
 
 /// One entry of the registry. The two functions leave the name and the parameters to it.
@@ -34,6 +42,8 @@ struct BoundRecipe {
   std::string model_help = {};
   /// Gives nothing if there is nothing to attack.
   std::optional<NamedAttack> (*attack)(const Arguments&, const Suspect&) = nullptr;
+  /// Whether a format means anything to it.
+  bool rounds = false;
 };
 
 const std::vector<BoundRecipe>& bound_recipes();

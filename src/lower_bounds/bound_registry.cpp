@@ -14,6 +14,10 @@ void require_taken(const BoundRecipe& recipe, const Suspect& suspect) {
   if (suspect.subject && recipe.model_help.empty()) {
     throw InputError(recipe.name + " takes no model; leave the model out");
   }
+  if (suspect.format &&
+      !(recipe.rounds && (suspect.matrix || suspect.subject || recipe.attack == nullptr))) {
+    throw InputError("there is nothing here for a format to round; leave it out");
+  }
   if (suspect.subject) std::visit([](const auto& each) { validate(each); }, *suspect.subject);
 }
 

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "attest/numeric/errors.hpp"
+#include "check/scan.hpp"
 #include "constructions/matching.hpp"
 #include "lower_bounds/congest_run.hpp"
 #include "lower_bounds/instances.hpp"
@@ -84,7 +85,7 @@ BoundResult check_congest(const Arguments& arguments, const Suspect& suspect) {
   const auto shape = static_cast<TreeShape>(
       choose("tree shape", arguments.text("split"), {"owners", "left", "right"}));
   const CongestGraph graph(length, shape);
-  const Format format = suspect.format.value_or(Format::fixed(kCongestFractionBits));
+  const Format format = suspect.stored_as().value_or(Format::fixed(kCongestFractionBits));
   if (!format.rounds()) throw InputError("messages hold stored numbers; give a format that rounds");
   Evaluator evaluator(claim, format, arguments.options().working_bits);
   if (evaluator.first_pass() == nullptr) {
@@ -116,8 +117,11 @@ BoundResult check_congest(const Arguments& arguments, const Suspect& suspect) {
   const Count count{inputs.size()};
   const auto steps = static_cast<double>(10'000 * length * length * words_on_edge);
   BoundResult result = check_instances({count, steps, agrees, spell}, arguments.options());
+  require_time_left(arguments.options());
   const CongestRun first = run_on(inputs[0]);  // the schedule is the same on every input
-  result.parameters = {{"N", std::to_string(length)}, {"split", arguments.text("split")}};
+  result.parameters = {{"N", std::to_string(length)},
+                       {"m", std::to_string(widths.key_width)},
+                       {"split", arguments.text("split")}};
   result.checked = fmt::format(
       "on a graph of {} nodes, {} edges and degree {}, one head as messages gives the evaluator's "
       "output in {} rounds, with {} words across the cut; the instances are {}",
@@ -155,7 +159,9 @@ BoundRecipe congest_bound() {
         "where roots split: between the owners, or evenly, with more on the left or right"}},
       check_congest,
       {},
-      "a model whose first head is run in place of the sample"};
+      "a model whose first head is run in place of the sample",
+      nullptr,
+      true};
 }
 
 }  // namespace attest

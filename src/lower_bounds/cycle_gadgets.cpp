@@ -47,8 +47,8 @@ BoundResult check_cycle_gadget(const CycleGadget& gadget, const Arguments& argum
   const std::size_t length = arguments.whole_or("N", gadget.blocks * arguments.whole_or("s", 2));
   const std::size_t side = length / gadget.blocks;
   if (length % gadget.blocks != 0 || arguments.whole_or("s", side) != side) {
-    throw InputError(fmt::format("the gadget has N = {}s nodes; give N={}, or s alone",
-                                 gadget.blocks, gadget.blocks * (side + 1)));
+    throw InputError(fmt::format(
+        "the gadget has N = {0}s nodes; give a multiple of {0} for N, or s alone", gadget.blocks));
   }
   constexpr std::size_t kFewestWords = 5;  // 4m + 1
   std::size_t first_useful = 1;

@@ -34,7 +34,7 @@ Erratum theorem4_subset() {
             return Finding{!holds, fmt::format("q=1, {}: the mean is {}, where the proof needs 1",
                                                printed.describe(3), holds ? 1 : -1)};
           },
-          "y = {2k - a_k}",
+          "y = {2k - a_k}, with b_k at position 2k - 1",
           [](const Options& options) {
             return holds_on_all(averaging_gadget(6, repaired_member), "q=6", options);
           }};

@@ -99,7 +99,8 @@ BoundResult check_qsa_geometry(const Arguments& arguments, const Suspect& suspec
   result.parameters.emplace_back("m", std::to_string(width));
   result.assumptions = {
       fmt::format("the error is below {} on every input", Rational(1, size).str()),
-      "there is one head and no MLP, and its values are the data",
+      "there is one head and no MLP; its scores are query·key, with no bias, and its values are "
+      "the data",
       "keys depend on the position alone, and queries on it and the subset"};
   result.argument = fmt::format(
       "Any {} keys of width {} have weights λ ≠ 0 with Σλ = 0 and Σλ·u = 0. So no query scores all "
@@ -149,8 +150,15 @@ Attack defeat_every_query(const AveragingUnit& unit, const RadonSplit& split, co
   for (const Subset* members : {&split.smaller, &split.larger}) {
     for (const std::size_t j : *members) data[j - 1][axis++] = 1;
   }
-  return attack_with_error({averaging_input(std::move(data), subset, 1)},
-                           Rational(1, 2 * subset.size() * subset.size()), unit.tolerance, reason);
+  Attack attack =
+      attack_with_error({averaging_input(std::move(data), subset, 1)},
+                        Rational(1, 2 * subset.size() * subset.size()), unit.tolerance, reason);
+  if (attack.inputs.empty() && unit.tolerance * subset.size() < 1) {
+    throw InputError(
+        "these keys are too narrow, but at this eps the failing data depend on the query; give the "
+        "whole unit as a model, or a smaller eps");
+  }
+  return attack;
 }
 
 Attack defeat_own_query(const AveragingUnit& unit, const RadonSplit& split, const Subset& subset,
@@ -217,7 +225,8 @@ BoundRecipe qsa_geometry_bound() {
       check_qsa_geometry,
       "the keys, one row a position",
       "an averaging unit, whose own query is then defeated",
-      attack_qsa_geometry};
+      attack_qsa_geometry,
+      true};
 }
 
 }  // namespace attest

@@ -173,7 +173,8 @@ BoundRecipe qsa_mlp_bound() {
           check_qsa_mlp,
           "the first layer, one row a unit, with d columns for each position's data",
           {},
-          attack_qsa_mlp};
+          attack_qsa_mlp,
+          true};
 }
 
 }  // namespace attest

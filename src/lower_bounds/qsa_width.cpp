@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "attest/numeric/errors.hpp"
+#include "check/job_size.hpp"
 #include "check/multiset_order.hpp"
 #include "lower_bounds/averaging_attack.hpp"
 #include "lower_bounds/gadgets.hpp"
@@ -83,7 +84,7 @@ Attack attack_embedding(const NumberTable& embeddings, std::size_t length, std::
     throw InputError(
         fmt::format("the table has {} rows; give it one for each subset, {:.20} at N={} q={}, or "
                     "give its N and q",
-                    embeddings.size(), needed.str(), length, subset_size));
+                    embeddings.size(), describe_size(log10_of(needed)), length, subset_size));
   }
   MultisetOrder order = subset_order(lists_all ? length : length - 1, subset_size);
   std::map<std::vector<Rational>, Subset> first_with;
@@ -108,7 +109,8 @@ BoundRecipe qsa_width_bound() {
           check_qsa_width,
           "position N's embedding, one row for each subset, in lexicographic order",
           {},
-          attack_qsa_width};
+          attack_qsa_width,
+          true};
 }
 
 }  // namespace attest

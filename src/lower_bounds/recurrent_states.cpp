@@ -4,10 +4,12 @@
 #include <set>
 
 #include "attest/numeric/errors.hpp"
+#include "constructions/matching.hpp"
 #include "lower_bounds/automaton_task.hpp"
 #include "lower_bounds/averaging_attack.hpp"
 #include "lower_bounds/instances.hpp"
 #include "lower_bounds/state_classes.hpp"
+#include "model/oracle.hpp"
 #include "numeric/rational_math.hpp"
 
 namespace attest {
@@ -113,13 +115,20 @@ std::optional<NamedAttack> attack_recurrent_states(const Arguments& arguments,
   const std::size_t tokens = task.automaton.next[0].size();
   const std::size_t columns = width_of_table(*suspect.matrix);
   if (columns != tokens && columns != tokens + 1) {
-    throw InputError(fmt::format(
-        "the table has {} columns; give it {}, one a token, and the output as a further one or not",
-        columns, tokens));
+    throw InputError(
+        fmt::format("the table has {} columns; give it one for each of {}, and the output as a "
+                    "further one or not",
+                    columns, task.spell(consecutive(1, tokens))));
   }
   Automaton machine{read_moves(*suspect.matrix, tokens), {}};
   for (const auto& row : *suspect.matrix) {
-    if (columns > tokens) machine.outputs.emplace_back(Output{row.back()});
+    if (columns == tokens) break;
+    const Wanted& output = machine.outputs.emplace_back(Output{row.back()});
+    if (task.names.readout != Readout::argmax) continue;
+    if (why_unreadable(*output, Readout::argmax, task.classes)) {
+      throw InputError(fmt::format("state {} outputs {}; number the classes from 1 to {}",
+                                   machine.outputs.size() - 1, row.back().str(), task.classes));
+    }
   }
   return NamedAttack{
       {}, task.parameters, attack_states(machine, task.automaton, arguments.options()), task.names};

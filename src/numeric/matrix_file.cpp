@@ -79,47 +79,65 @@ bool is_frame_columns(std::span<const std::string> cells) {
   return std::ranges::all_of(cells, [&](auto& cell) { return cell == std::to_string(next++); });
 }
 
-/// Whether the first column, under this header cell, holds names and not data.
-bool names_rows(const std::string& corner, std::span<const Line> rows) {
-  const auto is_word = [](const Line& line) { return !try_parse_rational(line.cells[0]); };
-  if (corner.empty() || std::ranges::all_of(rows, is_word)) return true;
-  std::size_t next = rows[0].cells[0] == "0" ? 0 : 1;
-  return std::ranges::all_of(rows,
-                             [&](auto& line) { return line.cells[0] == std::to_string(next++); }) &&
-         std::ranges::any_of(
-             std::array{"index", "id", "row", "state", "position", "unit", "Unnamed: 0"},
-             [&](const char* word) { return boost::iequals(corner, word); });
+bool is_index_name(const std::string& cell) {
+  return std::ranges::any_of(std::array{"index", "id", "row", "state", "unit", "Unnamed: 0"},
+                             [&](const char* word) { return boost::iequals(cell, word); });
 }
 
-/// Leaves only the numbers: no title, no header, and no column of row names.
-void drop_labels(std::vector<Line>& lines, const std::filesystem::path& path, bool any_numbers) {
-  if (lines.empty()) return;
-  const std::size_t width = lines.back().cells.size();
-  const auto is_frame_header = [&](const Line& line) {
-    return line.cells.size() == width && line.cells[0].empty() &&
-           is_frame_columns(std::span(line.cells).subspan(1));
-  };
-  auto first = std::ranges::find_if_not(
-      lines, [&](const Line& line) { return is_heading(line, width) || is_frame_header(line); });
-  const bool has_header = first != lines.begin() && std::prev(first)->cells.size() == width;
-  if (has_header && width > 1 && names_rows(std::prev(first)->cells[0], {first, lines.end()})) {
-    for (auto line = first; line != lines.end(); ++line) line->cells.erase(line->cells.begin());
-  } else if (!has_header && lines.end() - first > 1 && is_frame_columns(first->cells)) {
-    const auto has_point = [](const std::string& cell) {
-      return cell.find('.') != std::string::npos;
-    };
-    if (std::ranges::all_of(std::next(first)->cells, has_point)) {
-      ++first;
-    } else if (width > 2 && any_numbers) {
-      throw InputError(fmt::format(
-          "{}, row {}: 0, 1, 2, … may be a header or numbers; delete the row, or start it with 0.0",
-          path.string(), first->number));
-    }
+bool is_label_row(const Line& line, std::size_t width) {
+  const std::string& corner = line.cells[0];
+  if (boost::iequals(corner, "nan") || boost::iequals(corner, "inf")) return false;
+  return is_heading(line, width) || is_index_name(corner) ||
+         (corner.empty() && is_frame_columns(std::span(line.cells).subspan(1)));
+}
+
+[[noreturn]] void refuse_as_ambiguous(const std::filesystem::path& path, const Line& line,
+                                      std::string_view doubt) {
+  throw InputError(
+      fmt::format("{}, row {}: {}; delete it, or if it is data write its first {} as {}.0",
+                  path.string(), line.number, doubt, line.cells[0], line.cells[0]));
+}
+
+/// Whether the first column holds names and not data.
+bool has_row_names(const Line& header, std::span<const Line> rows,
+                   const std::filesystem::path& path) {
+  const std::size_t width = rows.back().cells.size();
+  const bool lacks_corner = header.cells.size() + 1 == width;
+  if (width == 1 || (header.cells.size() != width && !lacks_corner)) return false;
+  const auto is_word = [](const Line& line) { return !try_parse_rational(line.cells[0]); };
+  if (header.cells[0].empty() || std::ranges::all_of(rows, is_word)) return true;
+  std::size_t next = rows[0].cells[0] == "0" ? 0 : 1;
+  const auto counts = [&](const Line& line) { return line.cells[0] == std::to_string(next++); };
+  if (rows.size() == 1 || !std::ranges::all_of(rows, counts)) return false;
+  if (lacks_corner || boost::iequals(header.cells[0], "position")) {
+    refuse_as_ambiguous(path, rows[0], "the first column may be row numbers");
+  }
+  return is_index_name(header.cells[0]);
+}
+
+/// Leaves only the numbers. Returns whether there was a column of row names.
+bool drop_labels(std::vector<Line>& lines, const std::filesystem::path& path, bool any_numbers) {
+  const auto first = std::ranges::find_if_not(
+      lines, [&](const Line& line) { return is_label_row(line, lines.back().cells.size()); });
+  const bool has_header = first != lines.begin() && first != lines.end();
+  const bool named = has_header && has_row_names(*std::prev(first), {first, lines.end()}, path);
+  if (any_numbers && !has_header && lines.end() - first > 1 && first->cells.size() > 1 &&
+      is_frame_columns(first->cells)) {
+    refuse_as_ambiguous(path, *first, "0, 1, … may be a header");
   }
   lines.erase(lines.begin(), first);
+  for (Line& line : lines) {
+    if (named) line.cells.erase(line.cells.begin());
+  }
+  return named;
 }
 
 }  // namespace
+
+std::string MatrixFile::summary() const {
+  return fmt::format("{} by {}, from rows {} to {} of the file{}", rows.size(), rows[0].size(),
+                     lines.front(), lines.back(), had_row_names ? ", less their names" : "");
+}
 
 std::string read_file(const std::filesystem::path& path, std::size_t most_mebibytes) {
   std::ifstream file(path, std::ios::binary);
@@ -145,8 +163,8 @@ MatrixFile read_matrix_file(const std::filesystem::path& path, bool any_numbers)
     throw InputError(fmt::format("{} is not UTF-8 text; save it as CSV in UTF-8", path.string()));
   }
   std::vector<Line> lines = filled_lines(text);
-  drop_labels(lines, path, any_numbers);
   MatrixFile matrix;
+  matrix.had_row_names = drop_labels(lines, path, any_numbers);
   for (const Line& line : lines) {
     RationalVector row;
     for (const std::string& cell : line.cells) {

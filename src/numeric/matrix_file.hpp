@@ -11,6 +11,10 @@ struct MatrixFile {
   RationalMatrix rows;
   /// The line of the file that each row came from, for messages.
   std::vector<std::size_t> lines;
+  bool had_row_names = false;
+
+  /// What was taken for numbers, so that a user can see it.
+  [[nodiscard]] std::string summary() const;
 };
 
 /// Reads a table of numbers as spreadsheets and scripts save it: split by commas, semicolons, tabs

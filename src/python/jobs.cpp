@@ -119,17 +119,28 @@ Sweep table_job(const Options& options, const std::vector<SweepRow>& rows,
 }
 
 Report bound_job(const Options& options, bool attacks, const std::string& name,
-                 const NamedValues& parameters, const std::optional<NumberTable>& matrix,
-                 const Construction* model, const std::optional<Format>& format) {
-  const Suspect suspect{matrix, model != nullptr ? std::optional(model->subject) : std::nullopt,
-                        format};
+                 const NamedValues& parameters,
+                 const std::variant<std::monostate, std::filesystem::path, NumberTable>& matrix,
+                 const Construction* model, const std::optional<Format>& format,
+                 const std::optional<Format>& own_format) {
+  Suspect suspect{.format = format, .own_format = own_format};
+  if (model != nullptr) suspect.subject = model->subject;
+  if (const auto* table = std::get_if<NumberTable>(&matrix)) suspect.matrix = *table;
+  std::string matrix_summary;
+  if (const auto* path = std::get_if<std::filesystem::path>(&matrix)) {
+    const MatrixFile file = read_matrix_file(*path);
+    suspect.matrix = file.rows;
+    matrix_summary = file.summary();
+  }
   const auto reported = [](const auto& result) {
     return Report{report_text(result), report_json(result)};
   };
   if (!attacks) return reported(check_bound(name, parameters, suspect, options));
-  if (const auto found = attack_with_bound(name, parameters, suspect, options))
-    return reported(*found);
-  throw InputError("there is nothing to attack; give this bound's matrix, or for a window w");
+  auto found = attack_with_bound(name, parameters, suspect, options);
+  if (!found)
+    throw InputError("there is nothing to attack; `attest bound` lists what each adversary takes");
+  found->matrix = matrix_summary;
+  return reported(*found);
 }
 
 void bind_settings(py::module_& core) {
@@ -192,8 +203,6 @@ void bind_jobs(py::module_& core) {
   bind_job(core, "average", average_job);
   bind_job(core, "table", table_job);
   bind_job(core, "bound", bound_job);
-  core.def("read_matrix",
-           [](const std::filesystem::path& path) { return read_matrix_file(path).rows; });
 }
 
 }  // namespace attest

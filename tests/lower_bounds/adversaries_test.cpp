@@ -241,13 +241,23 @@ TEST_CASE("a matrix is read as people save it") {
   CHECK(clean.code == 1);
   for (const char* text :
        {"Layer 1\r\n\r\nz1;z2;z3\r\n0,5;1,5;-2\r\n1;0,25;3\r\n",
-        ",0,1,2\n0,0.5,1.5,-2.0\n1,1.0,0.25,3.0\n", "0,1,2\n0.5,1.5,-2.0\n1.0,0.25,3.0\n",
-        "Unit,a,b,c\n1,0.5,1.5,-2\n2,1,1/4,3\n", "name,a,b,c\nh1,0.5,1.5,-2\nh2,1,0.25,3\n",
+        ",0,1,2\n0,0.5,1.5,-2.0\n1,1.0,0.25,3.0\n", "Unit,a,b,c\n1,0.5,1.5,-2\n2,1,1/4,3\n",
+        "name,a,b,c\nh1,0.5,1.5,-2\nh2,1,0.25,3\n",
         "# weights\n5.0e-01 1.5e+00 -2.0e+00\n1.0e+00 2.5e-01 3.0e+00\n"}) {
     INFO(text);
-    CHECK(attacked(text).out == clean.out);
+    CHECK(attacked(text).json()["fails_on_one_of"] == clean.json()["fails_on_one_of"]);
   }
-  CHECK_CONTAINS(attacked("0,1,2\n1,0,3\n").errors, "may be a header");
+  CHECK(attacked("state,a,0\n0,5,6\n1,7,8\n").json()["matrix"] ==
+        "2 by 2, from rows 2 to 3 of the file, less their names");
+  CHECK_CONTAINS(attacked("0,1\n0.5,0.5\n").errors, "may be a header");
+  CHECK(attacked("0.0,1\n0.5,0.5\n").code == 0);
+  CHECK_CONTAINS(attacked("\ta\tb\n0\t1.0\t0.0\n1\t0.0\t1.0\n").errors, "may be row numbers");
+  CHECK_CONTAINS(attacked("position,square\n1,1\n2,4\n").errors, "may be row numbers");
+  CHECK_CONTAINS(attacked("nan,nan\n1,2\n").errors, "row 1, column 1");
+  CHECK_CONTAINS(attacked("0,0,0,0,0\n", "recurrent-states lags=0,1").errors,
+                 "classes from 1 to 5");
+  CHECK_CONTAINS(attacked("1\n2\n3\n4\n", "qsa-geometry q=2 eps=0.4").errors,
+                 "depend on the query");
   CHECK_CONTAINS(attacked("1,2\n1,nan\n").errors, "row 2, column 2");
   CHECK_CONTAINS(attacked("1,2\n3,1\n", "qsa-rnn").errors, "number the states 0 to 1");
   CHECK_CONTAINS(attacked("1,2\n3,1\n", "qsa-width").errors, "one for each subset, 56");
@@ -258,8 +268,8 @@ TEST_CASE("a matrix is read as people save it") {
   CHECK(attacked(near, "qsa-width N=4 q=1").code == 0);
   CHECK(attacked(near, "qsa-width N=4 q=1 --frac 1").json()["fails_on_one_of"][1]["subset"][0] ==
         2);
-  CHECK(attacked("9,9,9,9,1,1\n", "qsa-mlp N=2 q=1").out ==
-        attacked("1,1\n", "qsa-mlp N=2 q=1").out);
+  CHECK(attacked("9,9,9,9,1,1\n", "qsa-mlp N=2 q=1").json()["fails_on_one_of"] ==
+        attacked("1,1\n").json()["fails_on_one_of"]);
 }
 
 }  // namespace attest::test

@@ -1,5 +1,6 @@
 #include "support/random_claims.hpp"
 
+#include "check/method.hpp"
 #include "model/evaluator.hpp"
 #include "model/structure.hpp"
 
@@ -216,12 +217,14 @@ void expect_agreement(const Claim& claim, const Format& format, const Truth& tru
                       const Options& options) {
   Options limited = options;
   limited.working_bits = kTestWorkingBits;
-  if (!truth.asked && truth.failures == 0) {
-    if (truth.open > 0) return;
-    CHECK_CONTAINS(message_of([&] { check(claim, format, limited); }), "asks for no output");
-    return;
+  CheckResult result;
+  try {
+    result = check(claim, format, limited);
+    if (result.verdict == Verdict::certified) REQUIRE(truth.asked);
+  } catch (const NothingAsked& refusal) {
+    REQUIRE_FALSE(truth.asked);
+    result = refusal.result;
   }
-  const CheckResult result = check(claim, format, limited);
   INFO(name_of(result.method) << ", " << format.name() << " " << format.fraction_bits());
   if (truth.failures > 0) REQUIRE(result.verdict != Verdict::certified);
   if (truth.open > 0) return;  // a method may settle what the plain evaluator's intervals do not

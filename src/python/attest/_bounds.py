@@ -80,23 +80,32 @@ def _run(
     keywords: dict[str, Any],
 ) -> tuple[str, str]:
     settings, given = split_settings(keywords)
-    if isinstance(matrix, (str, PathLike)):
-        matrix = _core.read_matrix(matrix)
+    if matrix is not None and not isinstance(matrix, (str, PathLike)):
+        matrix = [exact_list(row) for row in as_list(matrix)]
     calls_python = model is not None and require_construction(model)._calls_python
     return _core.bound(
         settings.options(calls_python),
         attacks,
         name,
         [(parameter, as_typed(value)) for parameter, value in given.items()],
-        None if matrix is None else [exact_list(row) for row in as_list(matrix)],
+        matrix,
         None if model is None else model._lowered,
-        stored_as or (None if model is None else model._format),
+        stored_as,
+        None if model is None else model._format,
     )
 
 
-def bound(name: str, /, *, model: Construction | None = None, **parameters: Any) -> BoundResult:
+def bound(
+    name: str,
+    /,
+    *,
+    model: Construction | None = None,
+    frac: int | None = None,
+    format: str | None = None,
+    **parameters: Any,
+) -> BoundResult:
     """Checks a reduction on every instance, as in bound("qsa-width", N=9, q=3)."""
-    return BoundResult(_run(False, name, None, model, None, parameters))
+    return BoundResult(_run(False, name, None, model, format_of(frac, format), parameters))
 
 
 def attack(

@@ -179,14 +179,14 @@ def table(
     limits: CoqLimits,
     /,
 ) -> Sweep: ...
-def read_matrix(path: _Path, /) -> list[list[Fraction]]: ...
 def bound(
     options: Options,
     attacks: bool,
     name: str,
     parameters: _Parameters,
-    matrix: Sequence[Sequence[Fraction]] | None,
+    matrix: _Path | Sequence[Sequence[Fraction]] | None,
     model: Construction | None,
     stored: Format | None,
+    own_format: Format | None,
     /,
 ) -> _Report: ...
