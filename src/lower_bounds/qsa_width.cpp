@@ -82,7 +82,7 @@ Attack attack_embedding(const NumberTable& embeddings, std::size_t length, std::
   const bool lists_all = embeddings.size() == binomial(length, subset_size);
   if (embeddings.size() != needed && !lists_all) {
     throw InputError(
-        fmt::format("the table has {} rows; give it one for each subset, {:.20} at N={} q={}, or "
+        fmt::format("the table has {} rows; give it one for each subset, {} at N={} q={}, or "
                     "give its N and q",
                     embeddings.size(), describe_size(log10_of(needed)), length, subset_size));
   }

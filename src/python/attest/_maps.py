@@ -52,7 +52,8 @@ class Coordinates(list[Any]):
             "x is a list: join with [*a, *b], and compute by entry or on numpy.array(x)"
         )
 
-    __add__ = __radd__ = __iadd__ = __mul__ = __rmul__ = __imul__ = _refuse  # type: ignore[assignment]
+    __add__ = __radd__ = __iadd__ = _refuse  # type: ignore[assignment]
+    __mul__ = __rmul__ = __imul__ = _refuse
 
 
 class _Form:
