@@ -5,6 +5,7 @@ project(attest VERSION 0.1.0 LANGUAGES CXX
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" attest_is_top_level)
 option(ATTEST_TESTS "Build the tests (needs Catch2)" OFF)
 option(ATTEST_PYTHON "Build the Python package (needs pybind11)" OFF)
+option(ATTEST_MPI "Let the program run under mpirun, if MPI is installed" ON)
 option(ATTEST_FUZZER "Build the model file fuzzer (needs Clang)" OFF)
 option(ATTEST_BENCHMARKS "Build the benchmarks (needs Arb and Google Benchmark)" OFF)
 option(ATTEST_WERROR "Treat compiler warnings as errors" OFF)
@@ -20,7 +21,7 @@ include(cmake/dependencies.cmake)
 include(cmake/embed_proofs.cmake)
 include(cmake/target_settings.cmake)
 
-attest_sources(library_sources src/numeric src/model src/check src/check/kernel src/precision
+attest_sources(library_sources src/numeric src/model src/check src/check/bounds src/check/kernel src/precision
                src/constructions src/lower_bounds src/io src/io/model_file)
 attest_embed_proofs("${PROJECT_BINARY_DIR}/coq_library_files.cpp")
 add_library(attest STATIC ${library_sources} "${PROJECT_BINARY_DIR}/coq_library_files.cpp")
@@ -31,19 +32,27 @@ target_compile_features(attest PUBLIC cxx_std_20)
 target_precompile_headers(attest PRIVATE <boost/multiprecision/gmp.hpp> <fmt/format.h> <chrono>
                           <functional> <map> <memory> <optional> <set> <variant>)
 target_link_libraries(attest PUBLIC Boost::headers attest::gmp
-                      PRIVATE attest::mpfi attest::cddgmp fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
+                      PRIVATE attest::mpfi attest::cddgmp fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
 attest_sources(command_sources src/cli)
-list(FILTER command_sources EXCLUDE REGEX "/main\\.cpp$")
+list(FILTER command_sources EXCLUDE REGEX "/(main|mpi_peers)\\.cpp$")
 add_library(attest_commands STATIC ${command_sources})
 attest_configure(attest_commands)
 target_compile_definitions(attest_commands PRIVATE ATTEST_VERSION="${PROJECT_VERSION}")
-target_link_libraries(attest_commands PUBLIC attest PRIVATE CLI11::CLI11 fmt::fmt)
+target_link_libraries(attest_commands PUBLIC attest PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
-add_executable(attest_program src/cli/main.cpp)
+add_executable(attest_program src/cli/main.cpp src/cli/mpi_peers.cpp)
 attest_configure(attest_program)
 set_target_properties(attest_program PROPERTIES OUTPUT_NAME attest)
 target_link_libraries(attest_program PRIVATE attest_commands)
+if(ATTEST_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+if(ATTEST_MPI AND MPI_FOUND)
+  target_compile_definitions(attest_program PRIVATE ATTEST_HAS_MPI)
+  target_link_libraries(attest_program PRIVATE MPI::MPI_CXX)
+endif()
 
 if(ATTEST_PYTHON)
   add_subdirectory(src/python)

@@ -3,7 +3,7 @@ find_package(Boost 1.71 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
-find_package(TBB REQUIRED)
+find_package(Threads REQUIRED)
 
 # These ship no CMake package. Further arguments are the libraries that this one needs.
 function(attest_import_c_library name header)

@@ -29,7 +29,7 @@ need_packages() {
 
 need_build_packages() {
   need_packages g++ make cmake libboost-dev libgmp-dev libmpfr-dev libmpfi-dev libcdd-dev \
-    libcli11-dev libfmt-dev nlohmann-json3-dev libtbb-dev "$@"
+    libcli11-dev libfmt-dev nlohmann-json3-dev "$@"
 }
 
 # Debian's packages serve its own Python, which need not be the first on the PATH.
@@ -42,7 +42,7 @@ python_options=(-DATTEST_PYTHON=ON "-DPython_EXECUTABLE=$python")
 need_coq_packages() { need_packages coq libcoq-interval libcoq-flocq; }
 
 need_benchmark_packages() {
-  need_build_packages libbenchmark-dev libflint-dev
+  need_build_packages libbenchmark-dev libflint-dev libz3-dev
   [[ -e /usr/include/flint/arb.h ]] || need_packages libflint-arb-dev # FLINT 3 includes Arb
 }
 

@@ -129,7 +129,8 @@ Plan plan_enumerate(Evaluator& evaluator, const Options& options) {
     const Scan scan{
         pow(inputs.base, static_cast<unsigned>(inputs.exponent)).convert_to<std::uint64_t>(),
         std::pow(10, log10_each), stopping_rule(evaluator.format(), options),
-        [&] { return std::make_unique<InputCursor>(evaluator, space, options); }};
+        [&] { return std::make_unique<InputCursor>(evaluator, space, options); },
+        scan_name(Method::enumerate, evaluator.format(), options)};
     return scan_inputs(evaluator, scan, inputs, options);
   };
   return {Method::enumerate,

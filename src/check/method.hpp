@@ -47,6 +47,9 @@ class NothingAsked : public InputError {
   CheckResult result;
 };
 
+/// For Scan::name.
+std::string scan_name(Method method, const Format& format, const Options& options);
+
 StopAt stopping_rule(const Format& format, const Options& options);
 
 /// The verdict that a scan proves. A failure stays undecided until its witness is replayed.

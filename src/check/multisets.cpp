@@ -51,7 +51,8 @@ Plan plan_multisets(Evaluator& evaluator, const Options& options) {
   const auto run = [=, &evaluator, &options] {
     const Scan scan{MultisetOrder(length, tokens.size()).size().convert_to<std::uint64_t>(),
                     std::pow(10, log10_each), stopping_rule(evaluator.format(), options),
-                    [&] { return std::make_unique<MultisetCursor>(evaluator, tokens, options); }};
+                    [&] { return std::make_unique<MultisetCursor>(evaluator, tokens, options); },
+                    scan_name(Method::multisets, evaluator.format(), options)};
     return scan_inputs(evaluator, scan, {tokens.size(), length}, options);
   };
   return {Method::multisets,

@@ -1,16 +1,15 @@
 #include "check/scan.hpp"
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/info.h>
-#include <oneapi/tbb/task_arena.h>
-#include <oneapi/tbb/task_group.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <thread>
 
 #include "attest/numeric/errors.hpp"
 #include "check/kernel/default_rounding.hpp"
+#include "check/ledger.hpp"
 #include "numeric/interval.hpp"
 
 namespace attest {
@@ -28,23 +27,22 @@ void keep_earlier(std::optional<std::uint64_t>& kept, std::optional<std::uint64_
 /// always found.
 class SharedScan {
  public:
-  SharedScan(const Scan& scan, const Options& options, std::size_t threads)
-      : scan_(&scan), options_(&options), end_(scan.cases) {
-    const double even_share =
-        static_cast<double>(scan.cases) * scan.steps_per_case / static_cast<double>(32 * threads);
+  SharedScan(const Scan& scan, std::uint64_t first, std::uint64_t end, const Options& options)
+      : scan_(&scan), options_(&options), next_(first), end_(end) {
+    const double even_share = static_cast<double>(end - first) * scan.steps_per_case /
+                              static_cast<double>(32 * thread_count(options));
     const double steps = std::clamp(even_share, kLeastStepsInChunk, kMostStepsInChunk);
     chunk_ = static_cast<std::uint64_t>(std::max(1.0, steps / scan.steps_per_case));
   }
 
-  [[nodiscard]] std::uint64_t chunk_count() const { return (scan_->cases + chunk_ - 1) / chunk_; }
+  [[nodiscard]] std::uint64_t chunk_count() const { return (end_ - next_ + chunk_ - 1) / chunk_; }
 
-  void work(bool reports_progress) {
+  void work(std::unique_ptr<Cursor>& cursor, bool reports_progress) {
     const DefaultRounding rounding;
     Tally tally;
     std::uint64_t rank = 0;
     std::exception_ptr error;
     try {
-      std::unique_ptr<Cursor> cursor;
       while ((rank = next_.fetch_add(chunk_)) < end_) {
         if (!cursor) cursor = scan_->make_cursor();
         scan_chunk(*cursor, rank, tally, reports_progress);
@@ -64,8 +62,9 @@ class SharedScan {
 
   ScanResult finish() {
     const std::scoped_lock lock(mutex_);
-    const auto& wrong = result_.tally.first_wrong;
-    const bool ended_earlier = scan_->stop_at != StopAt::nothing && wrong && *wrong < error_rank_;
+    std::optional<std::uint64_t> stop = result_.tally.first_wrong;
+    if (scan_->stop_at == StopAt::wrong_or_open) keep_earlier(stop, result_.tally.first_open);
+    const bool ended_earlier = scan_->stop_at != StopAt::nothing && stop && *stop < error_rank_;
     if (error_ && !ended_earlier) std::rethrow_exception(error_);
     result_.timed_out = timed_out_;
     return result_;
@@ -115,7 +114,7 @@ class SharedScan {
   const Scan* scan_;
   const Options* options_;
   std::uint64_t chunk_ = 1;
-  std::atomic<std::uint64_t> next_ = 0;
+  std::atomic<std::uint64_t> next_;
   std::atomic<std::uint64_t> end_;
   std::atomic<bool> timed_out_ = false;
   std::mutex mutex_;
@@ -141,6 +140,11 @@ void Tally::merge(const Tally& other) {
   asked = asked || other.asked;
   integer_bits = std::max(integer_bits, other.integer_bits);
   if (other.worst_error) note_error(*other.worst_error);
+}
+
+bool Scan::ends_at(const Tally& tally) const {
+  return (stop_at != StopAt::nothing && tally.first_wrong) ||
+         (stop_at == StopAt::wrong_or_open && tally.first_open);
 }
 
 Runs Scan::input_at(std::uint64_t rank) const {
@@ -175,30 +179,35 @@ EvaluateOptions evaluate_options(const Options& options, bool trace) {
   return {trace, options.working_bits, [&options] { require_time_left(options); }};
 }
 
-ScanResult run_scan(const Scan& scan, const Options& options) {
-  const auto cores = static_cast<std::size_t>(tbb::info::default_concurrency());
-  const std::size_t threads = options.threads == 0 ? cores : options.threads;
-  SharedScan shared(scan, options, threads);
-  const std::size_t workers = std::min(threads, shared.chunk_count());
-  if (workers <= 1) {
-    shared.work(true);
-    return shared.finish();
-  }
-  std::optional<tbb::global_control> more_than_cores;
-  if (workers > cores)
-    more_than_cores.emplace(tbb::global_control::max_allowed_parallelism, workers);
-  tbb::task_arena(static_cast<int>(workers)).execute([&] {
-    tbb::task_group helpers;
+std::size_t thread_count(const Options& options) {
+  if (options.threads != 0) return options.threads;
+  cpu_set_t allowed;  // mpirun and Slurm give a process only some of the cores
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return std::max(1U, std::thread::hardware_concurrency());
+  return static_cast<std::size_t>(CPU_COUNT(&allowed));
+}
+
+ScanResult ScanRunner::run(std::uint64_t first, std::uint64_t end, const Options& options) {
+  SharedScan shared(*scan_, first, end, options);
+  const std::size_t workers =
+      std::clamp<std::size_t>(shared.chunk_count(), 1, thread_count(options));
+  cursors_.resize(std::max(workers, cursors_.size()));
+  {
+    std::vector<std::jthread> helpers;
     for (std::size_t helper = 1; helper < workers; ++helper) {
-      helpers.run([&] {
-        shared.work(false);
+      helpers.emplace_back([&, helper] {
+        shared.work(cursors_[helper], false);
         release_thread_caches();
       });
     }
-    shared.work(true);
-    helpers.wait();
-  });
+    shared.work(cursors_[0], true);
+  }
   return shared.finish();
+}
+
+ScanResult run_scan(const Scan& scan, const Options& options) {
+  if (!options.ledger || scan.name.empty()) return ScanRunner(scan).run(0, scan.cases, options);
+  return options.ledger->ledger->run(options.ledger->subject, scan, options);
 }
 
 }  // namespace attest

@@ -40,7 +40,7 @@ class Cursor {
   /// Never called on the last case.
   virtual void advance() = 0;
   virtual Outcome visit(Tally& tally) = 0;
-  /// The input that decided the last visit.
+  /// The input that decided the last visit. It may be empty if the visit was cut short.
   [[nodiscard]] virtual Runs input() const = 0;
 };
 
@@ -51,6 +51,12 @@ struct Scan {
   double steps_per_case = 1;
   StopAt stop_at = StopAt::wrong;
   std::function<std::unique_ptr<Cursor>()> make_cursor;
+  /// With the subject, it must fix what each case means, since a checkpoint files the tally under
+  /// it. So rename a scan whose order of cases changes. Without a name, nothing is saved or shared.
+  std::string name = {};
+
+  /// Whether no later case matters.
+  [[nodiscard]] bool ends_at(const Tally& tally) const;
 
   /// The input that decides the case of this rank.
   [[nodiscard]] Runs input_at(std::uint64_t rank) const;
@@ -60,6 +66,20 @@ struct ScanResult {
   Tally tally;
   bool timed_out = false;
 };
+
+/// Scans ranges of cases in this process. It keeps its cursors, which learn as they go.
+class ScanRunner {
+ public:
+  explicit ScanRunner(const Scan& scan) : scan_(&scan) {}
+
+  ScanResult run(std::uint64_t first, std::uint64_t end, const Options& options);
+
+ private:
+  const Scan* scan_;
+  std::vector<std::unique_ptr<Cursor>> cursors_;
+};
+
+std::size_t thread_count(const Options& options);
 
 /// An exception in any thread is thrown again here, unless an earlier case had ended the scan.
 ScanResult run_scan(const Scan& scan, const Options& options);

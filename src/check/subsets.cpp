@@ -187,7 +187,8 @@ Plan plan_subsets(const AveragingUnit& unit, const Format& format, const Options
     const Integer subsets = subset_order(unit.keys.size(), unit.subset_size).size();
     const Scan scan{subsets.convert_to<std::uint64_t>(), each,
                     measure ? StopAt::nothing : stopping_rule(format, options),
-                    [&] { return std::make_unique<SubsetCursor>(unit, format, measure); }};
+                    [&] { return std::make_unique<SubsetCursor>(unit, format, measure); },
+                    scan_name(Method::subsets, format, options) + (measure ? " measuring" : "")};
     const ScanResult scanned = run_scan(scan, options);
     CheckResult result = summarise(scan, scanned, format, options);
     result.inputs = Count{subsets};

@@ -18,6 +18,13 @@ Runs rows_for_replay(const Claim& claim, const Runs& witness) {
 
 }  // namespace
 
+std::string scan_name(Method method, const Format& format, const Options& options) {
+  return fmt::format("{} {} F={}{} to {} bits{}", name_of(method), format.name(),
+                     format.fraction_bits(),
+                     format.kind() == Format::Kind::fixed_onward ? " onward" : "",
+                     options.working_bits, options.count ? " counting" : "");
+}
+
 StopAt stopping_rule(const Format& format, const Options& options) {
   if (options.count) return StopAt::nothing;
   // One open input already spoils a proof about all finer formats, and refining cannot mend it.
@@ -72,6 +79,10 @@ CheckResult scan_inputs(Evaluator& evaluator, const Scan& scan, const Count& inp
 }
 
 void replay(Evaluator& evaluator, const Runs& witness, CheckResult& result) {
+  if (witness.empty()) {
+    result.limit = kTimeLimitMessage;
+    return;
+  }
   const Runs rows = rows_for_replay(evaluator.claim(), witness);
   const Evaluation run = evaluator.evaluate(rows);
   if (run.outcome == Outcome::right || !evaluator.oracle().promises(rows)) {

@@ -119,7 +119,8 @@ Reply check_command(const Request& request, const Options& options) {
   const auto [construction, format] = open_source(request, options);
   const std::optional<Isometry> isometry =
       isometry_to_report(request, construction.subject, options);
-  const CheckResult result = check(construction.subject, format.value_or(Format::exact()), options);
+  const CheckResult result = check(construction.subject, format.value_or(Format::exact()),
+                                   under_ledger(options, request.ledger, title_of(construction)));
   return {(request.json ? check_json : check_text)(construction, result, isometry),
           exit_code(result.verdict)};
 }
@@ -148,14 +149,15 @@ Reply export_command(const Request& request, const Options& options) {
 Reply precision_command(const Request& request, const Options& options) {
   const std::optional<long> max_bits = request.most_bits();
   const Construction construction = open_source(request, options).construction;
+  const Options kept = under_ledger(options, request.ledger, title_of(construction));
   if (request.tune) {
     const TunedResult tuned =
-        tune(family_of(construction, options), options, max_bits.value_or(kDefaultMaxTunedBits));
+        tune(family_of(construction, options), kept, max_bits.value_or(kDefaultMaxTunedBits));
     return {(request.json ? tuned_json : tuned_text)(construction, tuned),
             exit_code(tuned.verdict)};
   }
   const PrecisionResult result =
-      precision(construction.subject, options, max_bits.value_or(kDefaultMaxBits));
+      precision(construction.subject, kept, max_bits.value_or(kDefaultMaxBits));
   return {(request.json ? precision_json : precision_text)(construction, result),
           exit_code(result.verdict)};
 }
@@ -183,8 +185,10 @@ Reply table_command(const Request& request, const Options& options) {
   }
   if (draws) require_plottable(sweep);
   const CoqLimits limits = request.coq_limits();
-  const std::optional<CoqFolder> folder(request.proof_folder);
-  run_sweep(sweep, options);
+  const bool writes = request.ledger == nullptr || request.ledger->is_leader();
+  const std::optional<CoqFolder> folder(writes ? request.proof_folder : std::nullopt);
+  run_sweep(sweep, options, request.ledger);
+  if (request.ledger != nullptr) request.ledger->save();  // Coq may take long
   if (folder) prove_sweep(sweep, *folder, options, limits);
   Reply reply{(sweep.widths ? write_width_table : write_table)(sweep, style),
               sweep.is_undecided() ? kUndecided : kDone};

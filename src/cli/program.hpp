@@ -13,7 +13,10 @@ struct Console {
   bool is_terminal = false;
 };
 
-/// The whole program. Returns its exit code.
-int run_program(std::vector<std::string> words, const Console& console);
+class Peers;
+
+/// The whole program. Returns its exit code. Among peers, only the first prints, and the others
+/// return 0.
+int run_program(std::vector<std::string> words, const Console& console, Peers* peers = nullptr);
 
 }  // namespace attest

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "attest/io/prove.hpp"
+#include "check/ledger.hpp"
 
 namespace attest {
 
@@ -30,6 +31,7 @@ struct Request {
   std::optional<std::string> working_bits;
   std::optional<std::string> plot;
   std::optional<std::string> grid;
+  std::optional<std::string> checkpoint;
   std::optional<std::string> matrix_file;
   std::optional<std::string> model_file;
   std::optional<std::string> out_file;
@@ -38,6 +40,8 @@ struct Request {
   std::optional<std::string> coq_memory;
   std::string input;
   std::string data;
+  /// Set if the run is saved or shared.
+  Ledger* ledger = nullptr;
 
   [[nodiscard]] NamedValues parameters() const;
   [[nodiscard]] Options options() const;

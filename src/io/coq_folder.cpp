@@ -9,7 +9,6 @@
 #include <future>
 #include <set>
 #include <sstream>
-#include <thread>
 
 #include "attest/numeric/errors.hpp"
 #include "check/scan.hpp"
@@ -173,8 +172,7 @@ CoqFolder::CoqFolder(fs::path path) : path_(std::move(path)) {
 std::vector<CoqVerdict> CoqFolder::check(std::span<const CoqGoal> goals, const Options& options,
                                          const CoqLimits& limits) const {
   if (goals.empty()) return {};
-  const std::size_t threads =
-      options.threads != 0 ? options.threads : std::max(1U, std::thread::hardware_concurrency());
+  const std::size_t threads = thread_count(options);
   const fs::path library = library_cache(path_);
   if (!compile_library(library, goals, threads, options)) {
     return std::vector(goals.size(), CoqVerdict{{}, kTimeLimitMessage});

@@ -7,6 +7,7 @@
 #include "attest/numeric/errors.hpp"
 #include "check/scan.hpp"
 #include "constructions/recipe.hpp"
+#include "io/text_report.hpp"
 
 namespace attest {
 namespace {
@@ -31,7 +32,7 @@ Family family_of_row(const SweepRow& row, const Options& options) {
   return row.family ? row.family : temperature_family(row.name, row.parameters, options);
 }
 
-void fill_row(SweepRow& row, const Sweep& sweep, const Options& options) {
+void fill_row(SweepRow& row, const Sweep& sweep, const Options& options, Ledger* ledger) {
   try {
     require_time_left(options);
     if (sweep.widths) {
@@ -39,13 +40,14 @@ void fill_row(SweepRow& row, const Sweep& sweep, const Options& options) {
       return;
     }
     Construction construction = row.own ? *row.own : build(row.name, row.parameters, options);
+    const Options kept = under_ledger(options, ledger, title_of(construction));
     PrecisionResult found =
-        precision(construction.subject, options, sweep.max_bits.value_or(kDefaultMaxBits));
+        precision(construction.subject, kept, sweep.max_bits.value_or(kDefaultMaxBits));
     if (sweep.tune)
       row.tuned =
-          tune(family_of_row(row, options), options, sweep.max_bits.value_or(kDefaultMaxTunedBits));
+          tune(family_of_row(row, options), kept, sweep.max_bits.value_or(kDefaultMaxTunedBits));
     for (const Format& format : sweep.formats) {
-      row.checks.push_back(check(construction.subject, format, options));
+      row.checks.push_back(check(construction.subject, format, kept));
     }
     row.precision = std::move(found);
     row.construction = std::move(construction);
@@ -103,7 +105,7 @@ std::vector<SweepRow> headline_rows() {
           {"qsa-cyclic", {{"N", "16"}, {"q", "3"}, {"eps", "1/10"}}}};
 }
 
-void run_sweep(Sweep& sweep, const Options& options) {
+void run_sweep(Sweep& sweep, const Options& options, Ledger* ledger) {
   for (const SweepRow& row : sweep.rows) {
     if (sweep.tune) family_of_row(row, options);  // refuses before any work
   }
@@ -115,7 +117,7 @@ void run_sweep(Sweep& sweep, const Options& options) {
                             static_cast<double>(sweep.rows.size()));
       };
     }
-    fill_row(sweep.rows[done], sweep, of_row);
+    fill_row(sweep.rows[done], sweep, of_row, ledger);
   }
   if (std::ranges::all_of(sweep.rows, &SweepRow::is_invalid)) {
     throw InputError(sweep.rows.at(0).problem);

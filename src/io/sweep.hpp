@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "attest/constructions/construction.hpp"
+#include "check/ledger.hpp"
 #include "constructions/key_widths.hpp"
 #include "io/coq_folder.hpp"
 
@@ -52,7 +53,7 @@ std::vector<SweepRow> headline_rows();
 
 /// Fills in every row, going on past any that fails or reaches a limit. Throws InputError if no
 /// row is valid.
-void run_sweep(Sweep& sweep, const Options& options);
+void run_sweep(Sweep& sweep, const Options& options, Ledger* ledger = nullptr);
 
 /// Asks Coq to prove each row's least F.
 void prove_sweep(Sweep& sweep, const CoqFolder& folder, const Options& options,

@@ -77,6 +77,7 @@ void try_precision(const Family& family, const Options& options, long bits,
   alone.threads = 1;
   alone.count = false;
   alone.on_progress = nullptr;
+  alone.ledger = nullptr;
   first_untried.resize(static_cast<std::size_t>(bits), 1);
   for (long fraction_bits = 0; fraction_bits < bits; ++fraction_bits) {
     std::uint64_t& first = first_untried[static_cast<std::size_t>(fraction_bits)];
@@ -86,7 +87,9 @@ void try_precision(const Family& family, const Options& options, long bits,
     if (end <= first) continue;
     const Candidates candidates{&family, alone, bits, fraction_bits, first};
     const Scan scan{end.convert_to<std::uint64_t>() - first, kStepsPerCandidate, StopAt::wrong,
-                    [&] { return std::make_unique<CandidateCursor>(candidates); }};
+                    [&] { return std::make_unique<CandidateCursor>(candidates); },
+                    fmt::format("tune p={} F={} from {} by {} to {} bits", bits, fraction_bits,
+                                first, name_of(options.method), options.working_bits)};
     Options outer = options;
     if (options.on_progress) {
       outer.on_progress = [&](double share) {

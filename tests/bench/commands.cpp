@@ -37,6 +37,10 @@ void register_commands() {
            "check cycle5 N=5 --frac 0",
            "check selective-copy words=2 lags=0..3 N=all --frac 2",
            "precision match2 N=8 M=16 --tune",
+           "precision match2 N=1000000 M=1009",
+           "precision match3 N=1000 M=31",
+           "check qsa-cyclic N=64 q=4 --frac 0",
+           "check qsa-rip N=64 q=3 keys=hadamard --frac 4",
        }) {
     benchmark::RegisterBenchmark(line, run, line)->Unit(benchmark::kMillisecond)->UseRealTime();
   }

@@ -6,6 +6,7 @@
 #include "attest/attest.hpp"
 #include "commands.hpp"
 #include "peer_match.hpp"
+#include "solver.hpp"
 
 namespace attest::bench {
 namespace {
@@ -17,12 +18,12 @@ struct Job {
   int bits;
 };
 
-void by_attest(benchmark::State& state, const Job& job) {
+void by_attest(benchmark::State& state, const Job& job, std::size_t threads) {
   const Construction built =
       build(job.name, {{"N", std::to_string(job.length)}, {"M", std::to_string(job.modulus)}});
   for ([[maybe_unused]] const auto iteration : state) {
-    const CheckResult result =
-        check(built.subject, Format::fixed(job.bits), {.method = Method::enumerate, .threads = 1});
+    const CheckResult result = check(built.subject, Format::fixed(job.bits),
+                                     {.method = Method::enumerate, .threads = threads});
     if (result.verdict != Verdict::certified) return state.SkipWithError("not certified");
     state.SetItemsProcessed(state.items_processed() + std::stol(result.inputs->str()));
   }
@@ -33,6 +34,12 @@ bool has_match(const Job& job, const std::vector<std::size_t>& input, std::size_
     return std::ranges::any_of(input, [&](std::size_t x) { return (sum + x) % job.modulus == 0; });
   };
   if (job.name == "match2") return completes(own);
+  if (job.name == "match3-bigram") {
+    const auto is_match = [&](std::size_t x, std::size_t next) {
+      return (own + x + next) % job.modulus == 0;
+    };
+    return std::ranges::adjacent_find(input, is_match) != input.end();
+  }
   return std::ranges::any_of(input, [&](std::size_t x) { return completes(own + x); });
 }
 
@@ -47,11 +54,15 @@ void by_forward_pass(benchmark::State& state, const Job& job) {
     for (const std::size_t own : input) wanted.push_back(has_match(job, input, own) ? 1 : 0);
   }
   PeerMatch<Number> model(job.length, job.modulus, job.bits);
-  const auto run_row =
-      job.name == "match2" ? &PeerMatch<Number>::match2 : &PeerMatch<Number>::match3;
+  PeerBigram<Number> two_layers(job.length, job.modulus, job.bits);
+  const auto run_row = [&, is_pair = job.name == "match2", is_triple = job.name == "match3"](
+                           const auto& input, std::size_t row) {
+    if (is_pair) return model.match2(input, row);
+    return is_triple ? model.match3(input, row) : two_layers.bigram(input, row);
+  };
   for ([[maybe_unused]] const auto iteration : state) {
     for (std::size_t k = 0; k < wanted.size(); ++k) {
-      if ((model.*run_row)(inputs[k / job.length], k % job.length) != wanted[k]) {
+      if (run_row(inputs[k / job.length], k % job.length) != wanted[k]) {
         return state.SkipWithError("the peer computes something else");
       }
     }
@@ -64,14 +75,19 @@ void by_forward_pass(benchmark::State& state, const Job& job) {
 
 int main(int argc, char** argv) {
   namespace bench = attest::bench;
-  for (const bench::Job& job : {bench::Job{"match2", 9, 7, 7}, bench::Job{"match3", 7, 7, 8}}) {
-    for (const auto& [who, run] : {std::pair{"/attest", &bench::by_attest},
-                                   std::pair{"/arb", &bench::by_forward_pass<bench::Ball>},
-                                   std::pair{"/doubles", &bench::by_forward_pass<bench::Double>}}) {
-      benchmark::RegisterBenchmark((job.name + who).c_str(), run, job)
-          ->Unit(benchmark::kMillisecond);
-    }
+  for (const bench::Job& job : {bench::Job{"match2", 9, 7, 7}, bench::Job{"match3", 7, 7, 8},
+                                bench::Job{"match3-bigram", 7, 7, 7}}) {
+    const auto add = [&](const char* who, auto run, auto... more) {
+      benchmark::RegisterBenchmark((job.name + who).c_str(), run, job, more...)
+          ->Unit(benchmark::kMillisecond)
+          ->UseRealTime();
+    };
+    add("/attest", bench::by_attest, std::size_t{1});
+    add("/attest on two threads", bench::by_attest, std::size_t{2});
+    add("/arb", bench::by_forward_pass<bench::Ball>);
+    add("/doubles", bench::by_forward_pass<bench::Double>);
   }
+  bench::register_solvers();
   bench::register_commands();
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();

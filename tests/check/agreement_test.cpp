@@ -59,7 +59,7 @@ TEST_CASE("all methods agree with the plain evaluator on random matchers") {
   for (std::uint64_t seed = 0; seed < 250; ++seed) {
     INFO("seed " << seed);
     Random random(seed);
-    const std::size_t order = seed % 5 == 0 ? 3 : 2;
+    const std::size_t order = seed % 3 == 0 ? 3 : 2;
     const Claim claim = random_matcher(random, order, false);
     const Format format = random_format(random);
     const Truth truth = plain_enumeration(claim, format);
@@ -67,8 +67,7 @@ TEST_CASE("all methods agree with the plain evaluator on random matchers") {
     expect_agreement(claim, format, truth, {.method = Method::enumerate, .count = true});
     expect_agreement(claim, format, truth, {.method = Method::multisets, .count = true});
     const bool constants_fit = !evaluate(claim, format, {{1, *claim.task.length}}).fault;
-    if (order == 2 && constants_fit)
-      expect_agreement(claim, format, truth, {.method = Method::bounds});
+    if (constants_fit) expect_agreement(claim, format, truth, {.method = Method::bounds});
   }
   CHECK((seen.right > 50 && seen.wrong > 50));
 }

@@ -76,7 +76,7 @@ TEST_CASE("every built-in gives the same results from a file as by name") {
     const std::string named = name + " " + (sizes.contains(name) ? sizes.at(name) : "");
     INFO(named);
     const std::string file = scratch.path("m.json");
-    REQUIRE(run_command("export " + named + " --out " + file).code == 0);
+    REQUIRE(run_command(fmt::format("export {} --out {}", named, file)).code == 0);
     const std::string data = scratch.write("data.json", as_plain_data(contents_of(file)));
     for (const std::string job : {"check --frac 1 ", "check --frac 17 ", "check --format e5m2 "}) {
       const CommandResult by_name = run_command(job + named + " --json");

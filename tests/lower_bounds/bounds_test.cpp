@@ -148,7 +148,7 @@ TEST_CASE("messages need time to travel, and carry the input") {
   CHECK(matched.outputs[0][0].lower() > Rational(1, 3));
   CHECK(run_as_messages(graph, stored, 0, {1, 1, 1, 1}).outputs[0][0] == Enclosure());
   CHECK(matched.rounds == 7 + 2 + 2 + 2);  // 7 words down and 2 up, pipelined over 3 levels
-  CHECK(matched.words_across_cut == 2 * 9);
+  CHECK(matched.words_across_cut == 18);
 }
 
 TEST_CASE("the errata are confirmed, and a row that misbehaves is reported") {

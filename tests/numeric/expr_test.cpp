@@ -1,4 +1,4 @@
-#include "check/monotone.hpp"
+#include "check/bounds/monotone.hpp"
 #include "numeric/machine.hpp"
 #include "support/test.hpp"
 

@@ -17,14 +17,14 @@ struct CommandResult {
 };
 
 /// Runs the program on words split at spaces. Single quotes keep a word together.
-inline CommandResult run_command(const std::string& line) {
+inline CommandResult run_command(const std::string& line, Peers* peers = nullptr) {
   const boost::tokenizer<boost::escaped_list_separator<char>> words(
       line, boost::escaped_list_separator<char>("", " ", "'"));
   std::vector<std::string> arguments(words.begin(), words.end());
   std::erase(arguments, "");
   std::ostringstream out;
   std::ostringstream errors;
-  const int code = run_program(arguments, {&out, &errors});
+  const int code = run_program(arguments, {&out, &errors}, peers);
   return {code, out.str(), errors.str()};
 }
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +26,8 @@ std::string name_of(Verdict verdict);
 std::string name_of(Method method);
 Method method_named(std::string_view name);
 
+struct LedgerEntry;
+
 struct Options {
   Method method = Method::automatic;
   /// Go on past the first failure, and count them all.
@@ -34,7 +37,7 @@ struct Options {
   std::optional<std::chrono::steady_clock::time_point> deadline = {};
   /// A larger job is refused before it starts. A step is about one attention cell.
   double max_steps = 1e13;
-  /// For `closure`.
+  /// For `closure`, and for the branches of `bounds` at order 3.
   std::size_t max_states = 1'000'000;
   long working_bits = kDefaultWorkingBits;
   /// Called now and then on the calling thread, with the share that is done. It may throw to
@@ -42,6 +45,8 @@ struct Options {
   std::function<void(double)> on_progress = {};
   /// Asked often, from any thread. Once it says yes, the job ends as if its time were up.
   std::function<bool()> interrupted = {};
+  /// The command line's own, for checkpoints and MPI.
+  std::shared_ptr<const LedgerEntry> ledger = {};
 };
 
 /// A failing input, as the plain evaluator replayed it.

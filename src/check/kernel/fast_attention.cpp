@@ -12,6 +12,8 @@ namespace {
 constexpr std::size_t kTableBytesPerKernel = std::size_t{16} << 20U;
 constexpr std::size_t kLeastTableBytes = std::size_t{64} << 10U;
 
+const FastInterval kNoNumbers(kInfinity, -kInfinity);
+
 Values to_exact(std::span<const FastInterval> values) {
   Values exact;
   for (const FastInterval& value : values) exact.push_back(value.enclosure());
@@ -30,6 +32,7 @@ class FastAttention final : public FastLayer {
       means_.resize(means_.size() + heads_.back().cells().active().size());
       looks_ahead_ = looks_ahead_ || head.mask.kind == Mask::Kind::all;
     }
+    last_rows_.resize(frame().blank_row + 1);
     key_.resize(means_.size() + 1);
     memo_ = VectorPool<double>(key_.size());
   }
@@ -52,15 +55,33 @@ class FastAttention final : public FastLayer {
   /// Which cells a row has, and how many of each. That fixes its mean.
   using Signature = std::pair<std::size_t, std::map<std::uint64_t, double>>;
 
+  struct LastRow {
+    FastInterval means = kNoNumbers;  // without its ends
+    Id input = kNoId;
+  };
+
   bool run_row(std::size_t row) {
     for (std::size_t h = 0; h < heads_.size(); ++h) {
       if (!heads_[h].mean(row, means_.data() + offsets_[h])) return false;
     }
+    if (means_.size() == 1 && is_as_before(row)) return true;
     for (FastInterval& mean : means_) mean = store().round(mean);
     Id id = recall(row);
     if (id == kNoId) id = work_out(row);
     output().set(row, id, frame());
+    if (means_.size() == 1) {
+      const bool is_known = id != kNoId && means_[0].is_point();
+      last_rows_[row] = {is_known ? store().numbers_stored_as(means_[0].lower()) : kNoNumbers,
+                         input_->ids[row]};
+    }
     return id != kNoId;
+  }
+
+  /// A row's one mean often rounds as it did for the last input, and then its output stands.
+  [[nodiscard]] bool is_as_before(std::size_t row) const {
+    const LastRow& last = last_rows_[row];
+    return last.means.lower() < means_[0].lower() && means_[0].upper() < last.means.upper() &&
+           (!residual_ || last.input == input_->ids[row]);
   }
 
   Id recall(std::size_t row) {
@@ -189,6 +210,7 @@ class FastAttention final : public FastLayer {
   std::vector<double> key_;  // the stored means, and the row's id if there is a residual
   VectorPool<double> memo_;
   std::vector<Id> remembered_;
+  std::vector<LastRow> last_rows_;
   std::map<Signature, FastValues> exact_means_;
   std::map<std::pair<std::size_t, Id>, Projection> exact_projections_;
   std::size_t exact_bytes_ = 0;

@@ -57,20 +57,24 @@ const double* FastHead::add_stages(std::size_t row) {
 
   std::array<double, kStride> fixed_sums{};
   double* sums = kStride != 0 ? fixed_sums.data() : scratch_.data();
+#pragma GCC unroll 3
   for (std::size_t k = 0; k < stride; ++k) sums[k] = kept ? (saved - stride)[k] : 0;
 
   const std::uint32_t* starts = cells_.plan().stage_starts(row);
   const std::uint64_t row_key = std::uint64_t{input_->ids[row]} << cells_.id_bits();
+  const Id* ids = input_->ids.data();
+  const TuplePlan::Member* members = cells_.plan().tuple(0);
   for (const std::size_t last = frame_->rows; stage <= last; ++stage, saved += stride) {
     for (std::size_t cell = starts[stage]; cell < starts[stage + 1]; ++cell) {
-      const std::uint64_t key =
-          kPlainPair ? row_key | input_->ids[cells_.plan().tuple(0)[cell]] : cells_.key(row, cell);
+      const std::uint64_t key = kPlainPair ? row_key | ids[members[cell]] : cells_.key(row, cell);
       const double* entry = &table_[(key * kHashMultiplier >> (64 - table_bits_)) * (stride + 1)];
       const double* terms = key_at(entry) == key ? entry + 1 : fill(row, cell, key);
       const double count = !kPlainPair && frame_->weighted ? cells_.count(cell) : 1;
+#pragma GCC unroll 3
       for (std::size_t k = 0; k < stride; ++k) sums[k] += count * terms[k];
     }
-    std::copy_n(sums, stride, saved);
+#pragma GCC unroll 3
+    for (std::size_t k = 0; k < stride; ++k) saved[k] = sums[k];
   }
   return saved - stride;
 }

@@ -27,6 +27,13 @@ class FastStore {
     return {nearest(value.lower()), nearest(value.upper())};
   }
 
+  /// Every number strictly inside this is stored as `stored`. It may be empty.
+  [[nodiscard]] FastInterval numbers_stored_as(double stored) const {
+    const bool halves_are_exact = rule_ == Rule::fixed && std::abs(stored) * scale_ < 0x1p50;
+    return halves_are_exact ? FastInterval(stored - unit_ / 2, stored + unit_ / 2)
+                            : FastInterval(stored);
+  }
+
   /// Whether a rounded value surely neither overflows nor needs more integer bits than allowed.
   [[nodiscard]] bool fits(const FastInterval& rounded) const {
     return rounded.magnitude() < ceiling_;

@@ -48,7 +48,7 @@ class JsonField {
   [[nodiscard]] std::pair<JsonField, JsonField> two_items(std::string_view example) const;
 
   template <class Read>
-  auto each(const Read& read) const {
+  [[nodiscard]] auto each(const Read& read) const {
     std::vector<std::invoke_result_t<Read, JsonField>> values;
     for (const JsonField& item : items()) values.push_back(std::invoke(read, item));
     return values;
@@ -68,7 +68,7 @@ class JsonField {
 
   /// Gives this field's path to an InputError that `action` throws.
   template <class Action>
-  auto blame(const Action& action) const {
+  [[nodiscard]] auto blame(const Action& action) const {
     try {
       return action();
     } catch (const InputError& error) {

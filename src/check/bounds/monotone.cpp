@@ -1,4 +1,4 @@
-#include "check/monotone.hpp"
+#include "check/bounds/monotone.hpp"
 
 namespace attest {
 namespace {

@@ -1,0 +1,217 @@
+// Order 2. S is a sum over the input's tokens, so an extreme input repeats one extreme token.
+#include <array>
+#include <cmath>
+
+#include "check/bounds/bounds.hpp"
+#include "model/structure.hpp"
+
+namespace attest {
+namespace {
+
+/// One row's scores of all tokens in plain doubles, with one error bound for them all.
+class RoughScores {
+ public:
+  explicit RoughScores(const StoredModel& model)
+      : projections_(fast_projections(model)),
+        scale_(model.layers[0].heads[0].scale),
+        width_(projections_[0].size() / 2),
+        keys_(width_),
+        ranges_(width_),
+        scores_(projections_.size()) {
+    for (const FastValues& projection : projections_) {
+      for (std::size_t d = 0; d < width_; ++d) {
+        const FastInterval& key = projection[width_ + d];
+        keys_[d].push_back(key.lower());
+        ranges_[d].size = std::max(ranges_[d].size, key.magnitude());
+        ranges_[d].spread = std::max(ranges_[d].spread, spread_of(key));
+      }
+    }
+  }
+
+  void choose_row(Token row) {
+    std::ranges::fill(scores_, 0);
+    double error = 0x1p-1000;  // for products that underflow
+    for (std::size_t d = 0; d < width_; ++d) {
+      const FastInterval query = projections_[row][d] * scale_;
+      const double factor = query.lower();
+      for (std::size_t key = 0; key < scores_.size(); ++key) scores_[key] += factor * keys_[d][key];
+      // The ends stand in for both factors, and each product meets at most width + 1 roundings.
+      const double size = query.magnitude();
+      error += spread_of(query) * ranges_[d].size + size * ranges_[d].spread +
+               0x1p-52 * static_cast<double>(width_ + 1) * size * ranges_[d].size;
+    }
+    error_ = error < 0x1p900 ? 1.01 * error : kInfinity;  // also if it is NaN
+    if (error_ == kInfinity) std::ranges::fill(scores_, 0);
+  }
+
+  [[nodiscard]] double estimate(Token key) const { return scores_[key]; }
+  [[nodiscard]] FastInterval around_estimate(double score) const {
+    return FastInterval(score) + FastInterval(-error_, error_);
+  }
+
+ private:
+  struct KeyRange {
+    double size = 0;
+    double spread = 0;
+  };
+
+  static double spread_of(const FastInterval& value) {
+    return sum_of(value.upper(), -value.lower()).upper();
+  }
+
+  std::vector<FastValues> projections_;
+  FastInterval scale_;
+  std::size_t width_;
+  std::vector<std::vector<double>> keys_;  // by coordinate, then token
+  std::vector<KeyRange> ranges_;
+  std::vector<double> scores_;
+  double error_ = 0;
+};
+
+/// The tokens that an extreme input draws from.
+enum class Among : std::uint8_t { misses, matches, all };
+
+/// One case for each row token.
+class PairCursor final : public Cursor {
+ public:
+  explicit PairCursor(Evaluator evaluator)
+      : evaluator_(std::move(evaluator)),
+        length_(*evaluator_.claim().task.length),
+        partners_(evaluator_),
+        rough_(evaluator_.first_pass()->model()),
+        judge_(evaluator_.first_pass()->model()) {}
+
+  void seek(std::uint64_t rank) override { row_ = rank + 1; }
+  void advance() override { ++row_; }
+  [[nodiscard]] Runs input() const override { return input_; }
+
+  Outcome visit(Tally& tally) override {
+    matches_ = &partners_.of(std::array{row_});
+    rough_.choose_row(row_);
+    find_ranges();
+    Outcome outcome = Outcome::right;
+    for (const bool match : {true, false}) {
+      for (const bool heavy : {false, true}) {
+        const std::vector<Filler> fillers = fillers_for(match);
+        if (fillers.empty() || is_roughly_right(fillers, match, heavy)) continue;
+        const Outcome found = judge_exactly(fillers, match, heavy);
+        if (found == Outcome::wrong) return found;
+        if (found == Outcome::open) outcome = found;
+      }
+    }
+    tally.integer_bits = std::max(tally.integer_bits, judge_.store().integer_bits());
+    return outcome;
+  }
+
+ private:
+  /// So many copies of the most extreme token among these.
+  struct Filler {
+    Among among;
+    std::size_t count;
+  };
+
+  [[nodiscard]] bool is_among(Among among, Token token) const {
+    return among == Among::all || ((*matches_)[token - 1] != 0) == (among == Among::matches);
+  }
+
+  void find_ranges() {
+    ranges_.fill({kInfinity, -kInfinity});
+    for (Token token = 1; token <= matches_->size(); ++token) {
+      FastInterval& range = ranges_[(*matches_)[token - 1]];
+      range = hull_of(range, FastInterval(rough_.estimate(token)));
+    }
+    ranges_[2] = hull_of(ranges_[0], ranges_[1]);
+  }
+
+  [[nodiscard]] double rough_extreme(Among among, bool heavy) const {
+    const FastInterval& range = ranges_[static_cast<std::size_t>(among)];
+    return heavy ? range.upper() : range.lower();
+  }
+
+  /// What goes beside the row's token. Nothing if no input of this length has, or lacks, a match.
+  [[nodiscard]] std::vector<Filler> fillers_for(bool match) const {
+    if (match == is_among(Among::matches, row_))
+      return {{match ? Among::all : Among::misses, length_ - 1}};
+    if (!match || rough_extreme(Among::matches, true) == -kInfinity || length_ == 1) return {};
+    return {{Among::matches, 1}, {Among::all, length_ - 2}};
+  }
+
+  bool is_roughly_right(const std::vector<Filler>& fillers, bool match, bool heavy) {
+    const FastInterval blank = rough_.around_estimate(rough_.estimate(kBlank));
+    const auto weight = [&](double score) {
+      return fast_exp(rough_.around_estimate(score) - blank);
+    };
+    FastInterval total = weight(rough_.estimate(row_));
+    for (const auto& [among, count] : fillers) {
+      total =
+          total + FastInterval(static_cast<double>(count)) * weight(rough_extreme(among, heavy));
+    }
+    return judge_.is_right(FastInterval(heavy ? total.upper() : std::max(total.lower(), 0.0)),
+                           FastInterval(1), match);
+  }
+
+  /// The least that the score of `key` can be, or the most.
+  [[nodiscard]] Rational exact_bound(const StoredModel& model, Token key, bool heavy) const {
+    const StoredHead& head = model.layers[0].heads[0];
+    const Projection other = project(head, model.embed(key, 1));
+    const Enclosure score = plain_cell(head, project(head, model.embed(row_, 1)), {&other}).score;
+    return heavy ? score.upper() : score.lower();
+  }
+
+  /// The first token with the most extreme bound. Doubles only rule tokens out.
+  [[nodiscard]] Token exact_extreme(const StoredModel& model, Among among, bool heavy) const {
+    const FastInterval leader = rough_.around_estimate(rough_extreme(among, heavy));
+    std::optional<std::pair<Token, Rational>> best;
+    for (Token key = 1; key <= matches_->size(); ++key) {
+      const FastInterval score = rough_.around_estimate(rough_.estimate(key));
+      if (!is_among(among, key) || score.upper() < leader.lower() || score.lower() > leader.upper())
+        continue;
+      const Rational reach =
+          heavy ? exact_bound(model, key, true) : -exact_bound(model, key, false);
+      if (!best || reach > best->second) best.emplace(key, reach);
+    }
+    return best->first;
+  }
+
+  /// In a rounded format the cells give the row's true output. Otherwise they bound it.
+  Outcome judge_exactly(const std::vector<Filler>& fillers, bool match, bool heavy) {
+    for (std::size_t level = 0; level < evaluator_.level_count(); ++level) {
+      ForwardPass* pass = evaluator_.pass(level);
+      if (pass == nullptr) continue;
+      const StoredModel& model = pass->model();
+      Runs extreme{{row_, 1}};
+      for (const auto& [among, count] : fillers)
+        extreme.push_back({exact_extreme(model, among, heavy), count});
+      input_ = sorted_and_merged(extreme);
+      std::vector<Cell> cells{{Enclosure(exact_bound(model, kBlank, !heavy)), {Enclosure(0)}}};
+      for (const auto& [token, count] : input_) {
+        cells.push_back({Enclosure(exact_bound(model, token, heavy)), {Enclosure(1)}, count});
+      }
+      if (judge_cells(*pass, cells, match) == Outcome::right) {
+        judge_.store().allow_integer_bits(
+            std::max(judge_.store().integer_bits(), pass->integer_bits()));
+        return Outcome::right;
+      }
+      if (evaluator_.evaluate(input_).outcome == Outcome::wrong) return Outcome::wrong;
+    }
+    return Outcome::open;
+  }
+
+  Evaluator evaluator_;
+  std::size_t length_;
+  Partners partners_;
+  RoughScores rough_;
+  MeanJudge judge_;
+  Token row_ = 1;
+  const std::vector<std::uint8_t>* matches_ = nullptr;
+  std::array<FastInterval, 3> ranges_;  // of the estimates, by Among
+  Runs input_;
+};
+
+}  // namespace
+
+std::unique_ptr<Cursor> make_pair_cursor(const Evaluator& evaluator) {
+  return std::make_unique<PairCursor>(evaluator);
+}
+
+}  // namespace attest

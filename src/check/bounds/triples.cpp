@@ -1,0 +1,172 @@
+// Order 3. An input with a match holds the row's token and some matching pair. An input without
+// one holds no such pair.
+#include "check/bounds/bounds.hpp"
+#include "check/bounds/count_search.hpp"
+#include "model/structure.hpp"
+
+namespace attest {
+namespace {
+
+class TripleCursor final : public Cursor {
+ public:
+  TripleCursor(Evaluator evaluator, const Options& options, std::size_t most_branches)
+      : evaluator_(std::move(evaluator)),
+        options_(&options),
+        most_branches_(most_branches),
+        model_(&evaluator_.first_pass()->model()),
+        size_(model_->embedding[0].size()),
+        length_(static_cast<double>(*evaluator_.claim().task.length)),
+        projections_(fast_projections(*model_)),
+        partners_(evaluator_),
+        judge_(*model_),
+        weights_(size_, FastValues(size_)),
+        matches_(size_) {}
+
+  void seek(std::uint64_t rank) override { row_ = rank; }
+  void advance() override { ++row_; }
+  [[nodiscard]] Runs input() const override { return outcome_ == Outcome::wrong ? input_ : Runs(); }
+
+  Outcome visit(Tally& tally) override {
+    find_matches();
+    weigh_cells();
+    outcome_ = Outcome::right;
+    for (const bool heavy : {true, false}) {
+      if (outcome_ != Outcome::wrong) cover_misses(heavy);
+      if (outcome_ != Outcome::wrong) cover_matches(!heavy);
+    }
+    tally.integer_bits = std::max(tally.integer_bits, judge_.store().integer_bits());
+    return outcome_;
+  }
+
+ private:
+  void find_matches() {
+    for (std::size_t t = 0; t < size_; ++t) matches_[t] = partners_.of(std::array{row_ + 1, t + 1});
+    for (std::size_t t = 0; t < size_; ++t) {
+      for (std::size_t u = 0; u < t; ++u) {
+        matches_[t][u] = matches_[u][t] = std::max(matches_[t][u], matches_[u][t]);
+      }
+    }
+  }
+
+  [[nodiscard]] FastInterval score(Token first, Token second) const {
+    const std::size_t width = projections_[0].size() / 3;
+    FastInterval sum;
+    for (std::size_t d = 0; d < width; ++d) {
+      sum = sum + projections_[row_ + 1][d] * projections_[first][width + d] *
+                      projections_[second][2 * width + d];
+    }
+    return sum * scale_;
+  }
+
+  /// Any shift of the scores is sound. This one keeps the blanks' weight near 1.
+  void weigh_cells() {
+    const std::array blank_scores{score(kBlank, kBlank), score(kBlank, 1), score(1, kBlank)};
+    const double top = std::ranges::max(blank_scores, {}, &FastInterval::upper).upper();
+    const FastInterval shift(std::isfinite(top) ? top : 0);
+    blanks_ = fast_exp(blank_scores[0] - shift) +
+              FastInterval(length_) *
+                  (fast_exp(blank_scores[1] - shift) + fast_exp(blank_scores[2] - shift));
+    for (std::size_t t = 0; t < size_; ++t) {
+      for (std::size_t u = 0; u <= t; ++u) {
+        const FastInterval both =
+            fast_exp(score(t + 1, u + 1) - shift) + fast_exp(score(u + 1, t + 1) - shift);
+        weights_[t][u] = weights_[u][t] = both * FastInterval(0.5);
+      }
+    }
+  }
+
+  void cover_misses(bool heavy) {
+    branches_ = 0;
+    if (matches_[row_][row_] == 0)
+      CountSearch(weights_, heavy, &matches_).run({row_}, length_, goal(false));
+  }
+
+  void cover_matches(bool heavy) {
+    branches_ = 0;
+    CountSearch search(weights_, heavy, nullptr);
+    for (std::size_t t = 0; t < size_; ++t) {
+      for (std::size_t u = t; u < size_ && outcome_ != Outcome::wrong; ++u) {
+        if (matches_[t][u] != 0) search.run({row_, t, u}, length_, goal(true));
+      }
+    }
+  }
+
+  CountSearch::Goal goal(bool match) {
+    return {[this, match](double total) {
+              return judge_.is_right(FastInterval(total), blanks_, match);
+            },
+            [this, match](const Counts& counts) { return try_input(counts, match); },
+            [this] { return may_branch(); }};
+  }
+
+  bool may_branch() {
+    if (past_deadline(*options_)) throw DeadlinePassed();
+    if (++branches_ > most_branches_) outcome_ = Outcome::open;
+    return branches_ <= most_branches_;
+  }
+
+  bool try_input(const Counts& counts, bool match) {
+    input_.clear();
+    for (std::size_t t = 0; t < size_; ++t) {
+      if (counts[t] > 0) input_.push_back({t + 1, static_cast<std::size_t>(counts[t])});
+    }
+    const bool may_refine = options_->working_bits != kDoublesOnly;
+    Outcome found = Outcome::open;
+    for (std::size_t level = 0;
+         may_refine && level < evaluator_.level_count() && found == Outcome::open; ++level) {
+      ForwardPass* pass = evaluator_.pass(level);
+      if (pass == nullptr) continue;
+      found = judge_cells(*pass, cells_of_row(pass->model()), match);
+      judge_.store().allow_integer_bits(
+          std::max(judge_.store().integer_bits(), pass->integer_bits()));
+    }
+    if (found == Outcome::right) return true;
+    // Once an input is open the row cannot pass, and a search among near ties can be endless.
+    outcome_ = found;
+    return false;
+  }
+
+  [[nodiscard]] std::vector<Cell> cells_of_row(const StoredModel& model) const {
+    const StoredHead& head = model.layers[0].heads[0];
+    const Projection own = project(head, model.embed(row_ + 1, 1));
+    std::vector<std::pair<Projection, std::size_t>> keys{{project(head, *model.blank), 1}};
+    for (const auto& [token, count] : input_)
+      keys.emplace_back(project(head, model.embed(token, 1)), count);
+    std::vector<Cell> cells;
+    for (const auto& [first, first_count] : keys) {
+      for (const auto& [second, second_count] : keys) {
+        cells.emplace_back(plain_cell(head, own, {&first, &second})).count =
+            Rational(first_count) * second_count;
+      }
+    }
+    return cells;
+  }
+
+  Evaluator evaluator_;
+  const Options* options_;
+  std::size_t most_branches_;
+  const StoredModel* model_;
+  std::size_t size_;
+  double length_;
+  FastInterval scale_{model_->layers[0].heads[0].scale};
+  std::vector<FastValues> projections_;
+  Partners partners_;
+  MeanJudge judge_;
+
+  std::size_t row_ = 0;  // the row's token, less 1
+  ByPair<FastInterval> weights_;
+  ByPair<std::uint8_t> matches_;
+  FastInterval blanks_;
+  Outcome outcome_ = Outcome::right;
+  std::size_t branches_ = 0;
+  Runs input_;
+};
+
+}  // namespace
+
+std::unique_ptr<Cursor> make_triple_cursor(const Evaluator& evaluator, const Options& options,
+                                           std::size_t most_branches) {
+  return std::make_unique<TripleCursor>(evaluator, options, most_branches);
+}
+
+}  // namespace attest

@@ -1,0 +1,54 @@
+#include "cli/long_run.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "cli/source.hpp"
+#include "constructions/key_choice.hpp"
+#include "io/checkpoint.hpp"
+#include "io/model_file/document.hpp"
+#include "numeric/matrix_file.hpp"
+
+namespace attest {
+namespace {
+
+/// All that decides the result. Limits, threads and the style of output may change between runs.
+/// Checkpoints hold this text, so a release may not respell it.
+std::string job_of(const std::string& command, const Request& request) {
+  std::vector<std::string> words{command};
+  const auto add_contents = [&](const std::string& path) {
+    words.push_back(
+        fmt::format("(contents {})", checksum_of(read_file(path, kMostModelFileMebibytes))));
+  };
+  if (!request.name.empty()) words.push_back(request.name);
+  if (names_model_file(request)) add_contents(request.name);
+  NamedValues parameters = request.parameters();
+  std::ranges::stable_sort(parameters, {}, &NamedValues::value_type::first);
+  for (const auto& given : parameters) {
+    words.push_back(given.first + "=" + given.second);
+    if (names_key_file({given})) add_contents(given.second);
+  }
+  if (request.fraction_bits) words.push_back("--frac " + *request.fraction_bits);
+  if (request.format) words.push_back("--format " + *request.format);
+  if (request.method != "auto") words.push_back("--method " + request.method);
+  if (request.count) words.emplace_back("--count");
+  if (request.tune) words.emplace_back("--tune");
+  if (request.widths) words.emplace_back("--widths");
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+}  // namespace
+
+void begin_long_run(const std::string& command, const Request& request, Ledger& ledger) {
+  const std::string job = job_of(command, request);
+  if (!request.checkpoint || !ledger.is_leader())
+    return ledger.begin(job + " " ATTEST_VERSION, {}, {});
+  const std::string path = *request.checkpoint;
+  ledger.begin(job + " " ATTEST_VERSION, read_checkpoint(path, job),
+               [path, job](const ProgressByScan& progress) {
+                 // A mistyped command leaves no file behind to refuse the corrected one.
+                 if (!progress.empty()) write_checkpoint(path, job, progress);
+               });
+}
+
+}  // namespace attest

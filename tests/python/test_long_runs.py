@@ -1,0 +1,97 @@
+"""The real program, killed in real ways."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+JOB = "attest check match2 N=8 M=7 --frac 6 --method enumerate --count --threads 1".split()
+ENDLESS = "attest check match2 N=12 M=7 --frac 9 --method enumerate --threads 1".split()
+MPIRUN = ["mpirun", "--oversubscribe", *(["--allow-run-as-root"] if os.geteuid() == 0 else [])]
+
+
+def run(command, **settings):
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **settings)
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return run(JOB).stdout
+
+
+def cases_done(path):
+    return sum(scan["done"] for scan in json.loads(path.read_text())["scans"].values())
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_killed_run_resumes(ending, expected, tmp_path):
+    saved = tmp_path / "c.json"
+    command = [*JOB, "--checkpoint", saved]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+        wait_for(saved.exists)
+        child.send_signal(ending)
+        assert child.communicate()[0] == b""
+    assert 0 < cases_done(saved) < 7**8
+    assert run(command).stdout == expected
+    assert cases_done(saved) == 7**8
+
+
+def test_a_full_disk_loses_nothing(expected, tmp_path):
+    def no_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (16, 16))
+
+    saved = tmp_path / "c.json"
+    command = [*JOB, "--checkpoint", saved]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+        wait_for(saved.exists)
+        child.kill()
+    before = saved.read_text()
+    failed = run(command, preexec_fn=no_room)
+    assert failed.returncode == 2 and "the same command" in failed.stderr
+    assert saved.read_text() == before
+    assert run(command).stdout == expected
+
+    kept = tmp_path / "m.json"
+    kept.write_text("old")
+    assert run(["attest", "export", "match2", "--out", kept], preexec_fn=no_room).returncode == 2
+    assert kept.read_text() == "old"
+
+
+def test_mpi_prints_one_result(expected, tmp_path):
+    shared = run([*MPIRUN, "-n", "3", *JOB, "--checkpoint", tmp_path / "c.json"])
+    assert (shared.stdout, shared.returncode) == (expected, 1)
+    assert cases_done(tmp_path / "c.json") == 7**8
+    table = "attest table match3 N=2..3 M=3,4 --as csv".split()
+    shared = run([*MPIRUN, "-n", "2", *table])
+    assert (shared.stdout, shared.returncode) == (run(table).stdout, 0)
+
+
+def test_a_rank_that_dies_yields_no_result(tmp_path):
+    saved = tmp_path / "c.json"
+    command = [*MPIRUN, "-n", "3", *ENDLESS, "--checkpoint", saved]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as launcher:
+        try:
+            wait_for(saved.exists)
+            ranks = [
+                int(child)
+                for task in Path(f"/proc/{launcher.pid}/task").iterdir()
+                for child in (task / "children").read_text().split()
+            ]
+            assert len(ranks) == 3
+            os.kill(ranks[-1], signal.SIGKILL)
+            assert "CERTIFIED" not in launcher.communicate(timeout=120)[0]
+            assert launcher.returncode not in (0, 1)
+        finally:
+            launcher.terminate()
