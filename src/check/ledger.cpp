@@ -89,7 +89,6 @@ void Ledger::begin(const std::string& job, const ProgressByScan& saved, Saver sa
     throw RunAborted("the processes differ in their command, files or version; give all the same");
   all[0].at("saved").get_to(progress_);
   save_ = std::move(save);
-  this->save();
 }
 
 ScanResult Ledger::run(const std::string& subject, const Scan& scan, const Options& options) {
@@ -134,7 +133,8 @@ void Ledger::note(const std::string& key, const Progress& progress) {
 }
 
 void Ledger::save() {
-  if (!save_) return;
+  if (!save_ || progress_.empty())
+    return;  // a mistyped command leaves no file to refuse the right one
   const LedgerClock::time_point began = LedgerClock::now();
   save_(progress_);
   // A large file or a slow disk takes at most a twentieth of the time.

@@ -44,11 +44,9 @@ void begin_long_run(const std::string& command, const Request& request, Ledger& 
   if (!request.checkpoint || !ledger.is_leader())
     return ledger.begin(job + " " ATTEST_VERSION, {}, {});
   const std::string path = *request.checkpoint;
-  ledger.begin(job + " " ATTEST_VERSION, read_checkpoint(path, job),
-               [path, job](const ProgressByScan& progress) {
-                 // A mistyped command leaves no file behind to refuse the corrected one.
-                 if (!progress.empty()) write_checkpoint(path, job, progress);
-               });
+  ledger.begin(
+      job + " " ATTEST_VERSION, read_checkpoint(path, job),
+      [path, job](const ProgressByScan& progress) { write_checkpoint(path, job, progress); });
 }
 
 }  // namespace attest

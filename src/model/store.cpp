@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "numeric/interval.hpp"
+
 namespace attest {
 
 Enclosure Store::operator()(const Enclosure& value, std::string_view what) {
@@ -31,6 +33,12 @@ Values Store::operator()(Values values, std::string_view what) {
 }
 
 Enclosure Store::constant(const Expr& value, std::string_view what) {
+  if (value.node().op == Op::cos_turns && format_.kind() == Format::Kind::fixed) {
+    if (auto rounded = quickly_rounded_cos(value.node().numbers[0], format_.fraction_bits())) {
+      integer_bits_ = std::max(integer_bits_, integer_bits_of(*rounded));
+      return Enclosure(std::move(*rounded));
+    }
+  }
   const Computed<Enclosure> computed = enclose_constant(value, bits_);
   if (computed.trouble != Trouble::none) throw TooWide();
   return (*this)(computed.value, what);

@@ -94,32 +94,57 @@ Enclosure Interval::enclosure(long fraction_bits) const {
   return {times_power_of_two(lower, -fraction_bits), times_power_of_two(upper, -fraction_bits)};
 }
 
+namespace {
+
+/// cos(2π·turns) in units of 2^-bits, to within 1, for at most one turn either way. The angle is
+/// below 7, and is rounded three times by a relative 2^-(bits+7). The cosine has slope at most 1
+/// and is rounded once more, which makes 22/128 of a unit. The last rounding adds a half.
+Integer cos_in_units(const Rational& turns, long bits) {
+  __mpfr_struct value{};
+  __mpfr_struct pi{};
+  mpfr_init2(&value, bits + 7);
+  mpfr_init2(&pi, bits + 7);
+  mpfr_const_pi(&pi, MPFR_RNDN);
+  mpfr_set_q(&value, turns.backend().data(), MPFR_RNDN);
+  mpfr_mul(&value, &value, &pi, MPFR_RNDN);
+  mpfr_mul_2si(&value, &value, 1, MPFR_RNDN);
+  mpfr_cos(&value, &value, MPFR_RNDN);
+  mpfr_mul_2si(&value, &value, bits, MPFR_RNDN);
+  Integer units;
+  mpfr_get_z(units.backend().data(), &value, MPFR_RNDN);
+  mpfr_clear(&value);
+  mpfr_clear(&pi);
+  return units;
+}
+
+}  // namespace
+
 Enclosure enclose_cos(const Rational& turns, long bits) {
   const Rational reduced = abs(turns - Rational(to_integer(turns, Direction::nearest_even)));
   // Niven's theorem: these are the only rational values, so no other cosine is a rounding tie.
-  const Rational twelfths = reduced * 12;
-  if (twelfths == 0) return Enclosure(1);
-  if (twelfths == 2) return Enclosure(Rational(1, 2));
-  if (twelfths == 3) return Enclosure(0);
-  if (twelfths == 4) return Enclosure(Rational(-1, 2));
-  if (twelfths == 6) return Enclosure(-1);
+  if (denominator(reduced) <= 6) {
+    const Rational twelfths = reduced * 12;
+    if (twelfths == 0) return Enclosure(1);
+    if (twelfths == 2) return Enclosure(Rational(1, 2));
+    if (twelfths == 3) return Enclosure(0);
+    if (twelfths == 4) return Enclosure(Rational(-1, 2));
+    if (twelfths == 6) return Enclosure(-1);
+  }
 
-  // The angle is rounded three times by a relative 2^-(bits+8), and is below 4; the cosine has
-  // slope at most 1 and is rounded once more. The error is far below 2^-(bits+1).
-  __mpfr_struct value{};
-  __mpfr_struct pi{};
-  mpfr_init2(&value, bits + 8);
-  mpfr_init2(&pi, bits + 8);
-  mpfr_const_pi(&pi, MPFR_RNDN);
-  mpfr_set_q(&value, Rational(2 * reduced).backend().data(), MPFR_RNDN);
-  mpfr_mul(&value, &value, &pi, MPFR_RNDN);
-  mpfr_cos(&value, &value, MPFR_RNDN);
-  Rational middle;
-  mpfr_get_q(middle.backend().data(), &value);
-  mpfr_clear(&value);
-  mpfr_clear(&pi);
-  const Rational radius = times_power_of_two(1, -bits - 1);
-  return {middle - radius, middle + radius};
+  const Integer units = cos_in_units(reduced, bits + 2);
+  return {times_power_of_two(units - 2, -bits - 2), times_power_of_two(units + 2, -bits - 2)};
+}
+
+std::optional<Rational> quickly_rounded_cos(const Rational& turns, long fraction_bits) {
+  constexpr long kGuardBits = 16;
+  if (fraction_bits > 40 || mpq_cmp_si(turns.backend().data(), -1, 1) < 0 ||
+      mpq_cmp_si(turns.backend().data(), 1, 1) > 0) {
+    return {};
+  }
+  const long shifted =
+      cos_in_units(turns, fraction_bits + kGuardBits).convert_to<long>() + (1L << (kGuardBits - 1));
+  if ((shifted - 2) >> kGuardBits != (shifted + 2) >> kGuardBits) return {};
+  return times_power_of_two(shifted >> kGuardBits, -fraction_bits);
 }
 
 void release_thread_caches() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }

@@ -3,6 +3,7 @@
 #include "check/kernel/lane_kernel.hpp"
 #include "check/multiset_order.hpp"
 #include "model/structure.hpp"
+#include "numeric/expr_node.hpp"
 
 #include "support/random_claims.hpp"
 
@@ -67,7 +68,10 @@ TEST_CASE("all methods agree with the plain evaluator on random matchers") {
     expect_agreement(claim, format, truth, {.method = Method::enumerate, .count = true});
     expect_agreement(claim, format, truth, {.method = Method::multisets, .count = true});
     const bool constants_fit = !evaluate(claim, format, {{1, *claim.task.length}}).fault;
-    if (constants_fit) expect_agreement(claim, format, truth, {.method = Method::bounds});
+    // At order 3, a blank with a part of a token's vector is outside the method.
+    const Rational* stray = as_rational(claim.model.embedding.blank->at(0));
+    if (constants_fit && (order == 2 || *stray == 0))
+      expect_agreement(claim, format, truth, {.method = Method::bounds});
   }
   CHECK((seen.right > 50 && seen.wrong > 50));
 }

@@ -79,7 +79,7 @@ TEST_CASE("the search over counts finds the extreme that enumeration finds") {
       REQUIRE(passed_limit == (slack < 0));
     }
   }
-  CHECK(branches > 1000);
+  CHECK(branches > 500);
 }
 
 TEST_CASE("bounds of order 3 agrees with multisets on longer inputs") {

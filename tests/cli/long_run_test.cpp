@@ -102,7 +102,7 @@ TEST_CASE("a checkpoint changes no result") {
 
 TEST_CASE("a stored checkpoint of version 1 resumes where it stopped") {
   const Scratch scratch;
-  const std::string job = "check match2 N=6 M=7 --frac 6 --method enumerate --count";
+  const std::string job = "check match2 M=7 N=6 --frac 6 --method enumerate --count";
   const std::string stored = contents_of(source_path("tests/data/checkpoint-v1.json"));
   const std::string file = scratch.write("c.json", stored);
   ProgressByScan saved = read_checkpoint(file, job);

@@ -94,4 +94,19 @@ TEST_CASE("the double exponential is sound and tight") {
   }
 }
 
+TEST_CASE("a quickly rounded cosine is the one that a fine enclosure gives") {
+  Random random(81);
+  int quick = 0;
+  for (int trial = 0; trial < 3000; ++trial) {
+    const Rational turns = random.fraction(trial % 2 == 0 ? 14 : 1000, trial % 2 == 0 ? 12 : 1000);
+    const long bits = random.between(0, 44);
+    const auto rounded = quickly_rounded_cos(turns, bits);
+    if (!rounded) continue;
+    ++quick;
+    REQUIRE(*rounded == Format::fixed(bits).round(enclose_cos(turns, 300).lower()));
+  }
+  CHECK(quick > 1000);
+  CHECK_FALSE(quickly_rounded_cos(Rational(1, 6), 0));  // exactly 1/2
+}
+
 }  // namespace attest::test

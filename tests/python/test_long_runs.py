@@ -36,16 +36,18 @@ def wait_for(condition):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_a_killed_run_resumes(ending, expected, tmp_path):
+def test_a_killed_run_resumes(ending, tmp_path):
+    job = "attest check match2 N=9 M=7 --frac 6 --count --method".split()
+    expected = run([*job, "multisets"]).stdout.replace("multisets", "enumerate")
     saved = tmp_path / "c.json"
-    command = [*JOB, "--checkpoint", saved]
+    command = [*job, "enumerate", "--checkpoint", saved]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
         wait_for(saved.exists)
         child.send_signal(ending)
         assert child.communicate()[0] == b""
-    assert 0 < cases_done(saved) < 7**8
+    assert 0 < cases_done(saved) < 7**9
     assert run(command).stdout == expected
-    assert cases_done(saved) == 7**8
+    assert cases_done(saved) == 7**9
 
 
 def test_a_full_disk_loses_nothing(expected, tmp_path):

@@ -62,13 +62,15 @@ std::optional<std::string> numeric_obstacle(Evaluator& evaluator) {
   const StoredModel& model = pass->model();
   const StoredLayer& layer = model.layers[0];
   if (layer.mlp && !is_provably_monotone(*layer.mlp)) return "the MLP is not provably monotone";
-  const auto has_value = [&](const Values& stream, int value) {
+  const auto has_value = [&](const Values& stream, const Enclosure& value) {
     return std::ranges::all_of(layer.heads[0].values, [&](const StoredAffine& map) {
-      return map.image(stream)[0] == Enclosure(value);
+      return map.image(stream)[0] == value;
     });
   };
-  if (!has_value(*model.blank, 0) ||
-      !std::ranges::all_of(model.embedding[0], [&](auto& token) { return has_value(token, 1); })) {
+  const Enclosure one(1);
+  if (!has_value(*model.blank, Enclosure()) ||
+      !std::ranges::all_of(model.embedding[0],
+                           [&](auto& token) { return has_value(token, one); })) {
     return "the stored value must be 1 for every token and 0 for the blank";
   }
   if (layer.heads[0].keys.size() == 2 && !mixed_cells_are_alike(model)) {

@@ -30,11 +30,15 @@ class RoughScores {
 
   void choose_row(Token row) {
     std::ranges::fill(scores_, 0);
+    double* scores = scores_.data();
+    const std::size_t count = scores_.size();
     double error = 0x1p-1000;  // for products that underflow
     for (std::size_t d = 0; d < width_; ++d) {
       const FastInterval query = projections_[row][d] * scale_;
       const double factor = query.lower();
-      for (std::size_t key = 0; key < scores_.size(); ++key) scores_[key] += factor * keys_[d][key];
+      const double* keys = keys_[d].data();
+#pragma GCC unroll 4
+      for (std::size_t key = 0; key < count; ++key) scores[key] += factor * keys[key];
       // The ends stand in for both factors, and each product meets at most width + 1 roundings.
       const double size = query.magnitude();
       error += spread_of(query) * ranges_[d].size + size * ranges_[d].spread +
@@ -115,12 +119,17 @@ class PairCursor final : public Cursor {
   }
 
   void find_ranges() {
-    ranges_.fill({kInfinity, -kInfinity});
+    FastInterval of_misses(kInfinity, -kInfinity);
+    FastInterval of_matches = of_misses;
     for (Token token = 1; token <= matches_->size(); ++token) {
-      FastInterval& range = ranges_[(*matches_)[token - 1]];
-      range = hull_of(range, FastInterval(rough_.estimate(token)));
+      const double score = rough_.estimate(token);
+      if ((*matches_)[token - 1] != 0) {
+        of_matches = hull_of(of_matches, FastInterval(score));
+      } else {
+        of_misses = hull_of(of_misses, FastInterval(score));
+      }
     }
-    ranges_[2] = hull_of(ranges_[0], ranges_[1]);
+    ranges_ = {of_misses, of_matches, hull_of(of_misses, of_matches)};
   }
 
   [[nodiscard]] double rough_extreme(Among among, bool heavy) const {

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kTableBytesPerKernel = std::size_t{16} << 20U;
 constexpr std::size_t kLeastTableBytes = std::size_t{64} << 10U;
 
-const FastInterval kNoNumbers(kInfinity, -kInfinity);
+constexpr std::size_t kShortcuts = 1024;
 
 Values to_exact(std::span<const FastInterval> values) {
   Values exact;
@@ -32,17 +32,16 @@ class FastAttention final : public FastLayer {
       means_.resize(means_.size() + heads_.back().cells().active().size());
       looks_ahead_ = looks_ahead_ || head.mask.kind == Mask::Kind::all;
     }
-    last_rows_.resize(frame().blank_row + 1);
+    if (heads_.size() == 1 && means_.size() == 1) shortcuts_.resize(kShortcuts);
+    lone_means_.resize(frame().blank_row + 1);
     key_.resize(means_.size() + 1);
     memo_ = VectorPool<double>(key_.size());
   }
 
   bool run() override {
     output().first_changed = frame().first_changed;
-    for (std::size_t row = looks_ahead_ ? 0 : input_->first_changed; row < frame().rows; ++row) {
-      if (!run_row(row)) return false;
-    }
-    return !computes_blank() || run_row(frame().blank_row);
+    return run_rows(looks_ahead_ ? 0 : input_->first_changed, frame().rows) &&
+           (!computes_blank() || run_rows(frame().blank_row, frame().blank_row + 1));
   }
 
   [[nodiscard]] std::size_t bytes() const override {
@@ -55,33 +54,55 @@ class FastAttention final : public FastLayer {
   /// Which cells a row has, and how many of each. That fixes its mean.
   using Signature = std::pair<std::size_t, std::map<std::uint64_t, double>>;
 
-  struct LastRow {
-    FastInterval means = kNoNumbers;  // without its ends
+  /// In front of the memo, for a layer with one mean in fixed point.
+  struct Shortcut {
+    std::int64_t units = 0;
     Id input = kNoId;
+    Id output = kNoId;
   };
 
-  bool run_row(std::size_t row) {
+  bool run_rows(std::size_t first, std::size_t end) {
+    if (shortcuts_.empty()) {
+      while (first < end && take_means(first) && finish_row(first)) ++first;
+      return first == end;
+    }
+    if (!heads_[0].lone_means(first, end, lone_means_.data())) return false;
+    while (first < end && take_shortcut(first)) ++first;
+    return first == end;
+  }
+
+  bool take_shortcut(std::size_t row) {
+    const std::optional<std::int64_t> units = store().stored_units(lone_means_[row]);
+    const auto work_it_out = [&] {
+      means_[0] = lone_means_[row];
+      return finish_row(row);
+    };
+    if (!units) return work_it_out();
+    const Id input = residual_ ? input_->ids[row] : 0;
+    Shortcut& known =
+        shortcuts_[(static_cast<std::size_t>(*units) + std::size_t{167} * input) % kShortcuts];
+    if (known.units == *units && known.input == input) {
+      output().set(row, known.output, frame());
+      return true;
+    }
+    if (!work_it_out()) return false;
+    known = {*units, input, output().ids[row]};
+    return true;
+  }
+
+  bool take_means(std::size_t row) {
     for (std::size_t h = 0; h < heads_.size(); ++h) {
       if (!heads_[h].mean(row, means_.data() + offsets_[h])) return false;
     }
-    if (means_.size() == 1 && is_as_before(row)) return true;
+    return true;
+  }
+
+  [[gnu::noinline]] bool finish_row(std::size_t row) {
     for (FastInterval& mean : means_) mean = store().round(mean);
     Id id = recall(row);
     if (id == kNoId) id = work_out(row);
     output().set(row, id, frame());
-    if (means_.size() == 1) {
-      const bool is_known = id != kNoId && means_[0].is_point();
-      last_rows_[row] = {is_known ? store().numbers_stored_as(means_[0].lower()) : kNoNumbers,
-                         input_->ids[row]};
-    }
     return id != kNoId;
-  }
-
-  /// A row's one mean often rounds as it did for the last input, and then its output stands.
-  [[nodiscard]] bool is_as_before(std::size_t row) const {
-    const LastRow& last = last_rows_[row];
-    return last.means.lower() < means_[0].lower() && means_[0].upper() < last.means.upper() &&
-           (!residual_ || last.input == input_->ids[row]);
   }
 
   Id recall(std::size_t row) {
@@ -210,7 +231,8 @@ class FastAttention final : public FastLayer {
   std::vector<double> key_;  // the stored means, and the row's id if there is a residual
   VectorPool<double> memo_;
   std::vector<Id> remembered_;
-  std::vector<LastRow> last_rows_;
+  std::vector<Shortcut> shortcuts_;
+  FastValues lone_means_;  // by row
   std::map<Signature, FastValues> exact_means_;
   std::map<std::pair<std::size_t, Id>, Projection> exact_projections_;
   std::size_t exact_bytes_ = 0;

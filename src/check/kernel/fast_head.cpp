@@ -35,12 +35,12 @@ FastHead::FastHead(const StoredHead& head, const FastStore& store, const Frame& 
   const bool plain_pair = cells_.is_plain_pair() && !frame.weighted;
   if (stride_ == 3) add_stages_ = &FastHead::add_stages<3, false>;
   if (plain_pair) add_stages_ = &FastHead::add_stages<0, true>;
-  if (plain_pair && stride_ == 3) add_stages_ = &FastHead::add_stages<3, true>;
   resize_table(6);
 }
 
 void FastHead::resize_table(unsigned bits) {
   table_bits_ = bits;
+  last_slot_ = (std::size_t{1} << bits) - 1;
   fills_ = 0;
   table_.resize((stride_ + 1) << bits);
   for (std::size_t at = 0; at < table_.size(); at += stride_ + 1) set_key(&table_[at], kNoKey);
@@ -62,12 +62,15 @@ const double* FastHead::add_stages(std::size_t row) {
 
   const std::uint32_t* starts = cells_.plan().stage_starts(row);
   const std::uint64_t row_key = std::uint64_t{input_->ids[row]} << cells_.id_bits();
+  const std::size_t row_slot = slot_of(row_key);
   const Id* ids = input_->ids.data();
   const TuplePlan::Member* members = cells_.plan().tuple(0);
   for (const std::size_t last = frame_->rows; stage <= last; ++stage, saved += stride) {
     for (std::size_t cell = starts[stage]; cell < starts[stage + 1]; ++cell) {
       const std::uint64_t key = kPlainPair ? row_key | ids[members[cell]] : cells_.key(row, cell);
-      const double* entry = &table_[(key * kHashMultiplier >> (64 - table_bits_)) * (stride + 1)];
+      const double* entry =
+          &table_[(kPlainPair ? (row_slot + ids[members[cell]]) & last_slot_ : slot_of(key)) *
+                  (stride + 1)];
       const double* terms = key_at(entry) == key ? entry + 1 : fill(row, cell, key);
       const double count = !kPlainPair && frame_->weighted ? cells_.count(cell) : 1;
 #pragma GCC unroll 3
@@ -79,6 +82,60 @@ const double* FastHead::add_stages(std::size_t row) {
   return saved - stride;
 }
 
+/// add_stages() for its commonest case, where a stage has at most one cell. It gives up at a cell
+/// that is not in the table, which keeps all else in registers.
+bool FastHead::add_known_pairs(std::size_t row) {
+  const std::size_t changed = input_->first_changed;
+  const std::size_t stages = frame_->rows + 1;
+  const std::uint32_t* starts = cells_.plan().stage_starts(row);
+  const bool kept = row < changed || (row == frame_->blank_row && changed > 0);
+  std::size_t stage = kept ? changed + 1 : 0;
+  double* saved = partial_sums_.data() + (row * (frame_->blank_row + 1) + stage) * 3;
+  double weight = kept ? saved[-3] : 0;
+  double radius = kept ? saved[-2] : 0;
+  double product = kept ? saved[-1] : 0;
+  const Id* ids = input_->ids.data();
+  const TuplePlan::Member* members = cells_.plan().tuple(0);
+  const std::uint64_t row_key = std::uint64_t{ids[row]} << cells_.id_bits();
+  const std::size_t row_slot = slot_of(row_key);
+  const std::size_t last_slot = last_slot_;
+  const double* table = table_.data();
+  for (; stage < stages; ++stage, saved += 3) {
+    if (starts[stage] != starts[stage + 1]) {
+      const Id id = ids[members[starts[stage]]];
+      const double* entry = table + ((row_slot + id) & last_slot) * 4;
+      if (key_at(entry) != (row_key | id)) return false;
+      weight += entry[1];
+      radius += entry[2];
+      product += entry[3];
+    }
+    saved[0] = weight;
+    saved[1] = radius;
+    saved[2] = product;
+  }
+  return true;
+}
+
+/// All sums come before any quotient, so that the processor can overlap the rows.
+bool FastHead::lone_means(std::size_t first, std::size_t end, FastInterval* means) {
+  if (sees_one_cell_ || !cells_.has_keys() || !cells_.is_plain_pair() || frame_->weighted) {
+    while (first < end && mean(first, means + first)) ++first;
+    return first == end;
+  }
+  for (std::size_t row = first; row < end; ++row) {
+    if (!add_known_pairs(row)) (this->*add_stages_)(row);
+  }
+  const double* totals = partial_sums_.data() + frame_->rows * 3;
+  const std::size_t row_size = (frame_->blank_row + 1) * 3;
+  const std::array range{ranges_[0]};  // it covers every cell in these sums
+  for (std::size_t row = first; row < end; ++row) {
+    if (!divide(totals + row * row_size, range, means + row) &&
+        !mean_without_table(row, means + row))
+      return false;
+  }
+  return true;
+}
+
 const double* FastHead::fill(std::size_t row, std::size_t cell, std::uint64_t key) {
   const Id id = input_->ids[row];
   if (id >= shifts_.size()) shifts_.resize(input_->pool.size(), kNotANumber);
@@ -88,7 +145,7 @@ const double* FastHead::fill(std::size_t row, std::size_t cell, std::uint64_t ke
       2 * table_.size() * sizeof(double) <= most_table_bytes_) {
     resize_table(table_bits_ + 1);
   }
-  double* entry = &table_[(key * kHashMultiplier >> (64 - table_bits_)) * (stride_ + 1)];
+  double* entry = &table_[slot_of(key) * (stride_ + 1)];
   set_key(entry, write_terms(row, cell, shifts_[id], entry + 1) ? key : kNoKey);
   return entry + 1;
 }
@@ -144,7 +201,7 @@ bool FastHead::mean_without_table(std::size_t row, FastInterval* output) {
     if (!write_terms(row, cell, shift, terms)) return false;
     for (std::size_t k = 0; k < stride_; ++k) sums[k] += cells_.count(cell) * terms[k];
   }
-  return divide(sums, output);
+  return divide(sums, ranges_, output);
 }
 
 }  // namespace attest

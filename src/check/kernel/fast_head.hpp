@@ -32,9 +32,12 @@ class FastHead {
   /// for every row that can have changed, since it keeps partial sums from the last one.
   bool mean(std::size_t row, FastInterval* output) {
     if (sees_one_cell_) return only_value(row, output);
-    return (cells_.has_keys() && divide((this->*add_stages_)(row), output)) ||
+    return (cells_.has_keys() && divide((this->*add_stages_)(row), ranges_, output)) ||
            mean_without_table(row, output);
   }
+
+  /// As mean(), for a head with one active coordinate, into means[row] for a range of rows.
+  bool lone_means(std::size_t first, std::size_t end, FastInterval* means);
 
  private:
   struct ValueRange {
@@ -45,14 +48,16 @@ class FastHead {
     double fixed_error = 0;
   };
 
-  bool divide(const double* sums, FastInterval* output) const {
+  template <class Ranges>
+  [[gnu::always_inline]] static bool divide(const double* sums, const Ranges& ranges,
+                                            FastInterval* output) {
     // Each test fails on NaN too. With R ≤ D/4, R/(D − R) is below 1.34·R/D, and the factor 1.5
     // leaves room for the roundings in R, in D and in the radius.
     if (!(sums[0] > 0x1p-600 && sums[0] < 0x1p950 && 4 * sums[1] <= sums[0])) return false;
     const double inverse = 1 / sums[0];
     const double doubt = 1.5 * sums[1] * inverse;
-    for (std::size_t d = 0; d < ranges_.size(); ++d) {
-      const ValueRange& range = ranges_[d];
+    for (std::size_t d = 0; d < ranges.size(); ++d) {
+      const ValueRange& range = ranges[d];
       const double middle = sums[d + 2] * inverse;
       const double radius = doubt * range.span + range.fixed_error;
       if (!(std::abs(middle) + radius < kInfinity)) return false;
@@ -62,8 +67,16 @@ class FastHead {
     return true;
   }
 
+  /// Cells that differ only in their last key lie side by side, which keeps a row's in the cache.
+  [[nodiscard]] std::size_t slot_of(std::uint64_t key) const {
+    const unsigned low_bits = cells_.id_bits();
+    const std::uint64_t start = (key >> low_bits) * kHashMultiplier >> 40U;
+    return (start + (key & ((std::uint64_t{1} << low_bits) - 1))) & last_slot_;
+  }
+
   template <std::size_t kStride, bool kPlainPair>
   const double* add_stages(std::size_t row);
+  [[gnu::always_inline]] inline bool add_known_pairs(std::size_t row);
   const double* fill(std::size_t row, std::size_t cell, std::uint64_t key);
   bool write_terms(std::size_t row, std::size_t cell, double shift, double* terms);
   double largest_score(std::size_t row);
@@ -83,6 +96,7 @@ class FastHead {
   /// A direct-mapped table: each entry is a cell's key and then its terms.
   std::vector<double> table_;
   unsigned table_bits_ = 0;
+  std::size_t last_slot_ = 0;
   std::size_t most_table_bytes_;
   std::size_t fills_ = 0;
   std::vector<double> partial_sums_;  // by row and stage

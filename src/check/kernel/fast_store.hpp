@@ -27,11 +27,15 @@ class FastStore {
     return {nearest(value.lower()), nearest(value.upper())};
   }
 
-  /// Every number strictly inside this is stored as `stored`. It may be empty.
-  [[nodiscard]] FastInterval numbers_stored_as(double stored) const {
-    const bool halves_are_exact = rule_ == Rule::fixed && std::abs(stored) * scale_ < 0x1p50;
-    return halves_are_exact ? FastInterval(stored - unit_ / 2, stored + unit_ / 2)
-                            : FastInterval(stored);
+  /// In fixed point, the k such that all of `value` is stored as k·2^-F, unless it touches a tie.
+  [[nodiscard]] std::optional<std::int64_t> stored_units(const FastInterval& value) const {
+    constexpr double kPushesOutFractions = 0x1.8p52;
+    const double lower = value.lower() * scale_;
+    const double units = (lower + kPushesOutFractions) - kPushesOutFractions;
+    const bool is_inside =
+        std::abs(lower) < 0x1p50 && units - 0.5 < lower && value.upper() * scale_ < units + 0.5;
+    if (rule_ != Rule::fixed || !is_inside) return {};
+    return static_cast<std::int64_t>(units);
   }
 
   /// Whether a rounded value surely neither overflows nor needs more integer bits than allowed.

@@ -38,7 +38,7 @@ struct Streams {
   /// Rows before this have the ids and tokens that they had. If it is not 0, so does the blank.
   std::size_t first_changed = 0;
 
-  void set(std::size_t row, Id id, const Frame& frame) {
+  [[gnu::always_inline]] void set(std::size_t row, Id id, const Frame& frame) {
     if (ids[row] == id) return;
     ids[row] = id;
     first_changed = std::min(first_changed, row == frame.blank_row ? 0 : row);
