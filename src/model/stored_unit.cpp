@@ -35,6 +35,24 @@ void add_product(Integer& sum, const Integer& a, const Integer& b) {
   mpz_addmul(sum.backend().data(), a.backend().data(), b.backend().data());
 }
 
+/// Empty unless all are exact and below 2^56, so that 2^14 products of two add up within 128 bits.
+std::vector<long> as_words(const StoredUnit::Scores& numbers) {
+  std::vector<long> words;
+  for (const Integer& number : numbers.centres) {
+    if (!numbers.radii.empty() || mpz_sizeinbase(number.backend().data(), 2) > 56) return {};
+    words.push_back(mpz_get_si(number.backend().data()));
+  }
+  return words;
+}
+
+void set_to_product(Integer& result, const std::vector<long>& query, const long* key) {
+  __extension__ __int128 sum = 0;
+  for (const long entry : query) sum += __extension__ static_cast<__int128>(entry) * *key++;
+  result = static_cast<long>(sum >> 64);
+  result <<= 64;
+  result += static_cast<unsigned long>(sum);
+}
+
 }  // namespace
 
 Values StoredUnit::Scores::enclosures() const {
@@ -56,6 +74,7 @@ StoredUnit::StoredUnit(const AveragingUnit& unit, const Format& format)
       coordinates.push_back(store_(Enclosure(entry), "a key entry"));
   }
   keys_ = over_one_denominator(coordinates);
+  if (unit.keys[0].size() <= 1U << 14U) key_words_ = as_words(keys_);
 }
 
 const StoredUnit::Scores& StoredUnit::scores(const Subset& subset) {
@@ -67,7 +86,12 @@ const StoredUnit::Scores& StoredUnit::scores(const Subset& subset) {
   scores_.denominator = query.denominator * keys_.denominator;
   scores_.centres.resize(length);
   scores_.radii.assign(query.radii.empty() && keys_.radii.empty() ? 0 : length, 0);
+  const std::vector<long> query_words = key_words_.empty() ? std::vector<long>() : as_words(query);
   for (std::size_t j = 0; j < length; ++j) {
+    if (!query_words.empty()) {
+      set_to_product(scores_.centres[j], query_words, &key_words_[j * width]);
+      continue;
+    }
     scores_.centres[j] = 0;
     for (std::size_t d = 0; d < width; ++d) {
       const std::size_t k = j * width + d;

@@ -29,7 +29,8 @@ class StoredUnit {
  private:
   const AveragingUnit* unit_;
   Store store_;
-  Scores keys_;  // all keys' coordinates in a row, in the same form
+  Scores keys_;                  // all keys' coordinates in a row, in the same form
+  std::vector<long> key_words_;  // the same, if they are small
   Scores scores_;
 };
 

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "numeric/enclosure_math.hpp"
 #include "support/files.hpp"
 
@@ -95,6 +97,21 @@ TEST_CASE("averaging matches the reference") {
       CHECK(to_decimal(error.lower(), 12) == expected);
       CHECK(to_decimal(error.upper(), 12) == expected);
     }
+  }
+}
+
+TEST_CASE("scores are exact on both sides of the size that machine words hold") {
+  Random random(82);
+  for (int trial = 0; trial < 200; ++trial) {
+    const auto entry = [&]() -> Rational {
+      return random.between(-1, 1) * two_to(random.between(50, 57)) + random.between(-2, 2);
+    };
+    const std::vector<Rational> query{entry(), entry(), entry()};
+    const AveragingUnit unit{
+        {{entry(), entry(), entry()}}, 1, [&](const Subset&) { return std::vector(query); }, 1};
+    const Enclosure score = evaluate(unit, Format::fixed(0), {{{1}}, {{1}}}).rows[0].scores[0];
+    REQUIRE(score == Enclosure(std::inner_product(query.begin(), query.end(), unit.keys[0].begin(),
+                                                  Rational())));
   }
 }
 
