@@ -109,6 +109,10 @@ TEST_CASE("bounds of order 3 reaches a thousand tokens, and knows where it does 
   const CheckResult passed = check(claim, Format::fixed(14));
   CHECK((passed.verdict == Verdict::certified && passed.method == Method::bounds));
   CHECK(check(claim, Format::fixed(13)).verdict == Verdict::refuted);
+  // Here rounding lifts the weight of a match past the range of doubles.
+  const Claim hot = built_claim("match3", {{"N", "1000"}, {"M", "3"}, {"c", "1e6"}});
+  CHECK(check(hot, Format::fixed(3), {.method = Method::bounds, .max_states = 300}).verdict ==
+        check(hot, Format::fixed(3), {.method = Method::multisets}).verdict);
   (*claim.model.embedding.blank)[0] = 1;
   CHECK_CONTAINS(message_of([&] { check(claim, Format::fixed(14), {.method = Method::bounds}); }),
                  "score the same for every token");

@@ -121,7 +121,8 @@ bool MeanJudge::is_right(const FastInterval& tokens, const FastInterval& blanks,
     const FastInterval whole = sum_of(part, rest);
     return whole.lower() > 0 ? FastInterval(part) / whole : FastInterval(0, 1);
   };
-  values_.assign(1, {std::max(share(tokens.lower(), blanks.upper()).lower(), 0.0),
+  const double least = std::min(tokens.lower(), 0x1p900);  // an unbounded S still has a mean near 1
+  values_.assign(1, {std::max(share(least, blanks.upper()).lower(), 0.0),
                      std::min(share(tokens.upper(), blanks.lower()).upper(), 1.0)});
   return store_.store(values_) && store_.apply(mlp_, values_) && values_[0].is_point() &&
          values_[0].lower() == (match ? 1 : 0);
