@@ -58,12 +58,6 @@ bool add_slice(const nlohmann::json& slice, const Scan& scan, Progress& progress
 
 }  // namespace
 
-Options under_ledger(Options options, Ledger* ledger, const std::string& subject) {
-  if (ledger != nullptr)
-    options.ledger = std::make_shared<const LedgerEntry>(LedgerEntry{ledger, subject});
-  return options;
-}
-
 std::vector<nlohmann::json> Ledger::exchange(const std::string& step, nlohmann::json message) {
   if (is_out_of_step_) return {};
   message["step"] = step;
@@ -76,7 +70,7 @@ std::vector<nlohmann::json> Ledger::exchange(const std::string& step, nlohmann::
   // All see the same messages, so all fall out of step together and exchange no more.
   is_out_of_step_ = std::ranges::any_of(
       all, [&](const auto& each) { return each["step"] != step || step == kLeavingStep; });
-  for (std::size_t rank = 0; rank < all.size() && step != kLeavingStep; ++rank) {
+  for (std::size_t rank = 0; rank < all.size() && message.value("failure", "").empty(); ++rank) {
     const auto failure = all[rank].value("failure", "");
     if (!failure.empty()) throw RunAborted(fmt::format("process {}: {}", rank, failure));
   }

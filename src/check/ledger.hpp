@@ -56,8 +56,8 @@ class Ledger {
   ScanResult run(const std::string& subject, const Scan& scan, const Options& options);
 
   void save();
-  /// Each process must call it last, with the cause if it has failed. It waits for the others, the
-  /// first time.
+  /// Each process must call it last, with the cause if it has failed. The first call waits for the
+  /// others, and throws RunAborted if only they have failed.
   void leave(const std::string& failure);
 
  private:
@@ -77,8 +77,5 @@ struct LedgerEntry {
   Ledger* ledger;
   std::string subject;
 };
-
-/// `ledger` may be null.
-Options under_ledger(Options options, Ledger* ledger, const std::string& subject);
 
 }  // namespace attest

@@ -8,6 +8,7 @@
 #include "check/scan.hpp"
 #include "cli/source.hpp"
 #include "constructions/recipe.hpp"
+#include "io/checkpoint.hpp"
 #include "io/heat_map.hpp"
 #include "io/input_text.hpp"
 #include "io/json_report.hpp"
@@ -120,7 +121,7 @@ Reply check_command(const Request& request, const Options& options) {
   const std::optional<Isometry> isometry =
       isometry_to_report(request, construction.subject, options);
   const CheckResult result = check(construction.subject, format.value_or(Format::exact()),
-                                   under_ledger(options, request.ledger, title_of(construction)));
+                                   under_ledger(options, request.ledger, construction));
   return {(request.json ? check_json : check_text)(construction, result, isometry),
           exit_code(result.verdict)};
 }
@@ -149,7 +150,7 @@ Reply export_command(const Request& request, const Options& options) {
 Reply precision_command(const Request& request, const Options& options) {
   const std::optional<long> max_bits = request.most_bits();
   const Construction construction = open_source(request, options).construction;
-  const Options kept = under_ledger(options, request.ledger, title_of(construction));
+  const Options kept = under_ledger(options, request.ledger, construction);
   if (request.tune) {
     const TunedResult tuned =
         tune(family_of(construction, options), kept, max_bits.value_or(kDefaultMaxTunedBits));

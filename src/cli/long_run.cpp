@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "attest/numeric/errors.hpp"
 #include "cli/source.hpp"
 #include "constructions/key_choice.hpp"
 #include "io/checkpoint.hpp"
@@ -17,6 +18,9 @@ namespace {
 std::string job_of(const std::string& command, const Request& request) {
   std::vector<std::string> words{command};
   const auto add_contents = [&](const std::string& path) {
+    if (std::error_code unknown; std::filesystem::is_other(path, unknown)) {
+      throw InputError(path + " can be read only once; for a long run, save it as a file");
+    }
     words.push_back(
         fmt::format("(contents {})", checksum_of(read_file(path, kMostModelFileMebibytes))));
   };

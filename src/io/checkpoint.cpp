@@ -6,7 +6,11 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/progress_json.hpp"
+#include "constructions/matching.hpp"
+#include "io/input_text.hpp"
+#include "io/model_file/document.hpp"
 #include "io/system.hpp"
+#include "io/text_report.hpp"
 #include "numeric/matrix_file.hpp"
 
 namespace attest {
@@ -14,9 +18,22 @@ namespace {
 
 constexpr std::size_t kMostCheckpointMebibytes = 1024;
 
-/// Titles hold paths, which need not be UTF-8. One job has one path, so no two keys can merge.
-std::string checkpoint_text(const nlohmann::json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
+/// Paths need not be UTF-8, which JSON must be.
+std::string in_ascii(const std::string& text) {
+  std::string spelt;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    spelt += byte < 128 ? std::string(1, letter) : fmt::format("%{:02X}", byte);
+  }
+  return spelt;
+}
+
+/// A unit's queries are too many to list, so the first stands for the rule that makes them.
+std::string numbers_of(const Subject& subject) {
+  const auto* unit = std::get_if<AveragingUnit>(&subject);
+  if (unit == nullptr) return write_document({subject});
+  return fmt::format("{} {} {}", write_data(unit->keys), unit->tolerance.str(),
+                     write_data({unit->query(consecutive(1, unit->subset_size))}));
 }
 
 }  // namespace
@@ -25,6 +42,14 @@ std::string checksum_of(std::string_view bytes) {
   boost::crc_optimal<64, 0x42F0E1EBA9EA3693, ~std::uint64_t{0}, ~std::uint64_t{0}, true, true> crc;
   crc.process_bytes(bytes.data(), bytes.size());
   return fmt::format("{:016x}", crc.checksum());
+}
+
+Options under_ledger(Options options, Ledger* ledger, const Construction& construction) {
+  if (ledger == nullptr) return options;
+  const std::string subject = fmt::format("{} ({})", in_ascii(title_of(construction)),
+                                          checksum_of(numbers_of(construction.subject)));
+  options.ledger = std::make_shared<const LedgerEntry>(LedgerEntry{ledger, subject});
+  return options;
 }
 
 ProgressByScan read_checkpoint(const std::filesystem::path& path, const std::string& job) {
@@ -48,8 +73,8 @@ ProgressByScan read_checkpoint(const std::filesystem::path& path, const std::str
     }
     const std::string checksum = json.at("checksum");
     json.erase("checksum");
-    if (checksum != checksum_of(checkpoint_text(json))) throw refuse("is damaged");
-    if (checkpoint_text(json.at("job")) != checkpoint_text(job)) {
+    if (checksum != checksum_of(json.dump())) throw refuse("is damaged");
+    if (json.at("job") != in_ascii(job)) {
       throw refuse(fmt::format("belongs to another job ({})", json["job"].get<std::string>()));
     }
     return json.at("scans").get<ProgressByScan>();
@@ -60,10 +85,11 @@ ProgressByScan read_checkpoint(const std::filesystem::path& path, const std::str
 
 void write_checkpoint(const std::filesystem::path& path, const std::string& job,
                       const ProgressByScan& progress) {
-  nlohmann::json json{{"attest_checkpoint", kCheckpointVersion}, {"job", job}, {"scans", progress}};
-  json["checksum"] = checksum_of(checkpoint_text(json));
+  nlohmann::json json{
+      {"attest_checkpoint", kCheckpointVersion}, {"job", in_ascii(job)}, {"scans", progress}};
+  json["checksum"] = checksum_of(json.dump());
   try {
-    replace_file(path, checkpoint_text(json, 1) + "\n");
+    replace_file(path, json.dump(1) + "\n");
   } catch (const InputError& error) {
     throw RunAborted(fmt::format("{}, and then run the same command to go on", error.what()));
   }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "attest/constructions/construction.hpp"
 #include "check/ledger.hpp"
 
 namespace attest {
@@ -15,6 +16,10 @@ ProgressByScan read_checkpoint(const std::filesystem::path& path, const std::str
 /// Replaces the file in one step. Throws RunAborted, and leaves the old one, if it cannot.
 void write_checkpoint(const std::filesystem::path& path, const std::string& job,
                       const ProgressByScan& progress);
+
+/// Files the scans under the construction's title and a checksum of its numbers, so that no tally
+/// is ever taken for another model's. `ledger` may be null.
+Options under_ledger(Options options, Ledger* ledger, const Construction& construction);
 
 /// A CRC of 64 bits. It finds accidents, and is no signature.
 std::string checksum_of(std::string_view bytes);

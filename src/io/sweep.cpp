@@ -7,7 +7,7 @@
 #include "attest/numeric/errors.hpp"
 #include "check/scan.hpp"
 #include "constructions/recipe.hpp"
-#include "io/text_report.hpp"
+#include "io/checkpoint.hpp"
 
 namespace attest {
 namespace {
@@ -40,7 +40,7 @@ void fill_row(SweepRow& row, const Sweep& sweep, const Options& options, Ledger*
       return;
     }
     Construction construction = row.own ? *row.own : build(row.name, row.parameters, options);
-    const Options kept = under_ledger(options, ledger, title_of(construction));
+    const Options kept = under_ledger(options, ledger, construction);
     PrecisionResult found =
         precision(construction.subject, kept, sweep.max_bits.value_or(kDefaultMaxBits));
     if (sweep.tune)

@@ -59,10 +59,20 @@ void require_writable(const std::filesystem::path& path) {
 }
 
 void replace_file(const std::filesystem::path& path, const std::string& bytes) {
-  const std::string beside = fmt::format("{}.{}.part", path.string(), getpid());
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  const fs::file_status old = fs::status(path, unknown);
+  if (fs::is_other(old)) {  // a pipe or a device cannot be replaced
+    const OpenFile file(std::fopen(path.c_str(), "wb"));
+    if (!file || !write_all(file.get(), bytes)) fail_to_write(path, errno);
+    return;
+  }
+  const fs::path target = fs::exists(old) ? fs::canonical(path) : path;  // a link stays a link
+  const std::string beside = fmt::format("{}.{}.part", target.string(), getpid());
   const OpenFile file(std::fopen(beside.c_str(), "wb"));
+  if (file && fs::exists(old)) fs::permissions(beside, old.permissions(), unknown);
   if (file && write_all(file.get(), bytes) && fsync(fileno(file.get())) == 0 &&
-      std::rename(beside.c_str(), path.c_str()) == 0) {
+      std::rename(beside.c_str(), target.c_str()) == 0) {
     return;
   }
   const int cause = errno;

@@ -118,6 +118,19 @@ TEST_CASE("a stored checkpoint of version 1 resumes where it stopped") {
         (Integer(fresh["failures"].get<std::string>()) + 1).str());
 }
 
+TEST_CASE("a checkpoint follows a link, and takes any path") {
+  const Scratch scratch;
+  const std::string model =
+      scratch.write("m\xff.json", contents_of(source_path("tests/data/models-v1/by-hand.json")));
+  const std::string job = fmt::format("check {} --checkpoint ", model);
+  REQUIRE(run_command(job + scratch.path("real.json")).code == 0);
+  const std::string saved = contents_of(scratch.path("real.json"));
+  std::filesystem::create_symlink(scratch.path("real.json"), scratch.path("link.json"));
+  CHECK(run_command(job + scratch.path("link.json")).code == 0);
+  CHECK(std::filesystem::is_symlink(scratch.path("link.json")));
+  CHECK(contents_of(scratch.path("real.json")) == saved);
+}
+
 TEST_CASE("a damaged checkpoint, or another job's, is refused and left whole") {
   const Scratch scratch;
   const std::string job = "check match2 N=6 M=7 --frac 6 --method enumerate --count --checkpoint ";

@@ -148,6 +148,16 @@ void CountSearch::split(Box box, const Bound& at, std::vector<Box>& stack) const
   stack.push_back(std::move(box));
 }
 
+CountSearch::Box CountSearch::whole_box(const std::vector<std::size_t>& forced,
+                                        double spare) const {
+  Box box{Counts(size_), Counts(size_, spare)};
+  for (std::size_t t = 0; t < size_ && forbidden_ != nullptr; ++t) {
+    const auto clashes = [&](std::size_t u) { return (*forbidden_)[t][u] != 0; };
+    if (clashes(t) || std::ranges::any_of(forced, clashes)) box.most[t] = 0;
+  }
+  return box;
+}
+
 void CountSearch::run(const std::vector<std::size_t>& forced, double length, const Goal& goal) {
   Counts base(size_);
   for (const std::size_t token : forced) base[token] = 1;
@@ -159,11 +169,7 @@ void CountSearch::run(const std::vector<std::size_t>& forced, double length, con
   if (goal.settles(outward(rough))) return;
 
   if (apart_.empty()) prepare();
-  std::vector stack{Box{Counts(size_), Counts(size_, spare)}};
-  for (std::size_t t = 0; t < size_ && forbidden_ != nullptr; ++t) {
-    const auto clashes = [&](std::size_t u) { return (*forbidden_)[t][u] != 0; };
-    if (clashes(t) || std::ranges::any_of(forced, clashes)) stack[0].most[t] = 0;
-  }
+  std::vector stack{whole_box(forced, spare)};
   if (const auto likely = likely_extreme(stack[0], base, spare)) {
     if (!goal.settles(outward(fixed_part(*likely))) && !goal.visit(*likely)) return;
   }

@@ -53,6 +53,7 @@ class CountSearch {
   };
 
   void prepare();
+  [[nodiscard]] Box whole_box(const std::vector<std::size_t>& forced, double spare) const;
   [[nodiscard]] bool tighten(Box& box, double spare) const;
   [[nodiscard]] double linear_part(std::size_t token, const Counts& fixed) const;
   [[nodiscard]] double fixed_part(const Counts& fixed) const;

@@ -70,7 +70,8 @@ class TripleCursor final : public Cursor {
       for (std::size_t u = 0; u <= t; ++u) {
         const FastInterval both =
             fast_exp(score(t + 1, u + 1) - shift) + fast_exp(score(u + 1, t + 1) - shift);
-        weights_[t][u] = weights_[u][t] = both * FastInterval(0.5);
+        weights_[t][u] = weights_[u][t] = {product_of(both.lower(), 0.5).lower(),
+                                           product_of(both.upper(), 0.5).upper()};
       }
     }
   }

@@ -61,18 +61,12 @@ const double* FastHead::add_stages(std::size_t row) {
   for (std::size_t k = 0; k < stride; ++k) sums[k] = kept ? (saved - stride)[k] : 0;
 
   const std::uint32_t* starts = cells_.plan().stage_starts(row);
-  const std::uint64_t row_key = std::uint64_t{input_->ids[row]} << cells_.id_bits();
-  const std::size_t row_slot = slot_of(row_key);
-  const Id* ids = input_->ids.data();
-  const TuplePlan::Member* members = cells_.plan().tuple(0);
   for (const std::size_t last = frame_->rows; stage <= last; ++stage, saved += stride) {
     for (std::size_t cell = starts[stage]; cell < starts[stage + 1]; ++cell) {
-      const std::uint64_t key = kPlainPair ? row_key | ids[members[cell]] : cells_.key(row, cell);
-      const double* entry =
-          &table_[(kPlainPair ? (row_slot + ids[members[cell]]) & last_slot_ : slot_of(key)) *
-                  (stride + 1)];
+      const std::uint64_t key = kPlainPair ? pair_key(row, cell) : cells_.key(row, cell);
+      const double* entry = &table_[slot_of(key) * (stride + 1)];
       const double* terms = key_at(entry) == key ? entry + 1 : fill(row, cell, key);
-      const double count = !kPlainPair && frame_->weighted ? cells_.count(cell) : 1;
+      const double count = kPlainPair ? 1 : count_of_cell(cell);
 #pragma GCC unroll 3
       for (std::size_t k = 0; k < stride; ++k) sums[k] += count * terms[k];
     }

@@ -74,6 +74,14 @@ class FastHead {
     return (start + (key & ((std::uint64_t{1} << low_bits) - 1))) & last_slot_;
   }
 
+  [[nodiscard]] std::uint64_t pair_key(std::size_t row, std::size_t cell) const {
+    return std::uint64_t{input_->ids[row]} << cells_.id_bits() |
+           input_->ids[cells_.plan().tuple(0)[cell]];
+  }
+  [[nodiscard]] double count_of_cell(std::size_t cell) const {
+    return frame_->weighted ? cells_.count(cell) : 1;
+  }
+
   template <std::size_t kStride, bool kPlainPair>
   const double* add_stages(std::size_t row);
   [[gnu::always_inline]] inline bool add_known_pairs(std::size_t row);
