@@ -4,6 +4,7 @@
 #include <future>
 
 #include "io/checkpoint.hpp"
+#include "numeric/interval.hpp"
 #include "support/command.hpp"
 #include "support/files.hpp"
 
@@ -43,7 +44,9 @@ CommandResult run_together(const std::vector<std::string>& lines) {
   for (std::size_t rank = 0; rank < lines.size(); ++rank) {
     running.push_back(std::async(std::launch::async, [&, rank] {
       ThreadPeers peers(meeting, rank);
-      return run_command(lines[rank], &peers);
+      CommandResult result = run_command(lines[rank], &peers);
+      release_thread_caches();
+      return result;
     }));
   }
   for (std::size_t rank = 1; rank < lines.size(); ++rank) {
