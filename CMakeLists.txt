@@ -32,28 +32,15 @@ target_compile_features(attest PUBLIC cxx_std_20)
 target_precompile_headers(attest PRIVATE <boost/multiprecision/gmp.hpp> <fmt/format.h> <chrono>
                           <functional> <map> <memory> <optional> <set> <variant>)
 target_link_libraries(attest PUBLIC Boost::headers attest::gmp
-                      PRIVATE attest::mpfi attest::cddgmp fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+                      PRIVATE attest::mpfi attest::cddgmp fmt::fmt Threads::Threads
+                      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
-attest_sources(command_sources src/cli)
-list(FILTER command_sources EXCLUDE REGEX "/(main|mpi_peers)\\.cpp$")
-add_library(attest_commands STATIC ${command_sources})
-attest_configure(attest_commands)
-target_compile_definitions(attest_commands PRIVATE ATTEST_VERSION="${PROJECT_VERSION}")
-target_link_libraries(attest_commands PUBLIC attest PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-
-add_executable(attest_program src/cli/main.cpp src/cli/mpi_peers.cpp)
-attest_configure(attest_program)
-set_target_properties(attest_program PROPERTIES OUTPUT_NAME attest)
-target_link_libraries(attest_program PRIVATE attest_commands)
-if(ATTEST_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI QUIET COMPONENTS CXX)
+if(attest_is_top_level)
+  add_subdirectory(src/cli)
+  include(cmake/install.cmake)
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  target_compile_options(attest PRIVATE -O2) # unoptimised, a check takes many times as long
 endif()
-if(ATTEST_MPI AND MPI_FOUND)
-  target_compile_definitions(attest_program PRIVATE ATTEST_HAS_MPI)
-  target_link_libraries(attest_program PRIVATE MPI::MPI_CXX)
-endif()
-
 if(ATTEST_PYTHON)
   add_subdirectory(src/python)
 endif()

@@ -15,8 +15,9 @@ function(attest_configure target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
                         POSITION_INDEPENDENT_CODE ON)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
-  # The kernel's error bounds count each rounding as written, so operations must not be fused.
-  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-semantic-interposition
+  # The kernel's error bounds count each rounding as written, so operations must not be reordered or
+  # fused, whatever flags an enclosing project sets.
+  target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off -fno-semantic-interposition
                          -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     target_compile_options(${target} PRIVATE -Wno-restrict) # GCC bug 105329, on std::string
