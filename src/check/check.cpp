@@ -12,10 +12,6 @@
 namespace attest {
 namespace {
 
-std::vector<std::string> method_names() {
-  return {"auto", "enumerate", "multisets", "bounds", "subsets", "closure"};
-}
-
 std::string what_to_use_instead(const std::vector<Plan>& plans, const Options& options) {
   std::vector<std::string> too_large;
   for (const Plan& plan : plans) {
@@ -48,8 +44,9 @@ const Plan& choose_plan(const std::vector<Plan>& plans, Method method) {
         name_of(method)));
   }
   if (chosen == nullptr)
-    throw InputError(fmt::format("only closure covers every length, but {}; give one length N",
-                                 *plans.back().obstacle));
+    throw InputError(
+        fmt::format("only closure covers every length, but {}; give one length N",
+                    *std::ranges::find(plans, Method::closure, &Plan::method)->obstacle));
   return *chosen;
 }
 
@@ -80,6 +77,10 @@ CheckResult check_claim(const Claim& claim, const Format& format, const Options&
 std::string name_of(Verdict verdict) {
   if (verdict == Verdict::certified) return "certified";
   return verdict == Verdict::refuted ? "refuted" : "undecided";
+}
+
+std::vector<std::string> method_names() {
+  return {"auto", "enumerate", "multisets", "bounds", "subsets", "closure"};
 }
 
 std::string name_of(Method method) { return method_names().at(static_cast<std::size_t>(method)); }

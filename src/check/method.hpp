@@ -12,6 +12,9 @@
 
 namespace attest {
 
+/// In the order of Method.
+std::vector<std::string> method_names();
+
 struct Plan {
   Method method = Method::automatic;
   /// Why the method cannot be used. If there is a reason, nothing below is set.

@@ -10,7 +10,6 @@
 #include "attest/numeric/errors.hpp"
 #include "check/kernel/default_rounding.hpp"
 #include "check/ledger.hpp"
-#include "numeric/interval.hpp"
 
 namespace attest {
 namespace {
@@ -195,10 +194,7 @@ ScanResult ScanRunner::run(std::uint64_t first, std::uint64_t end, const Options
   {
     std::vector<std::jthread> helpers;
     for (std::size_t helper = 1; helper < workers; ++helper) {
-      helpers.emplace_back([&, helper] {
-        shared.work(cursors_[helper], false);
-        release_thread_caches();
-      });
+      helpers.emplace_back([&, helper] { shared.work(cursors_[helper], false); });
     }
     shared.work(cursors_[0], true);
   }

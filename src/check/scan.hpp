@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "attest/check/check.hpp"
+#include "attest/numeric/errors.hpp"
 
 namespace attest {
 
@@ -96,6 +97,13 @@ inline constexpr const char* kTimeLimitMessage = "the time limit was reached; ra
 
 /// Throws LimitError once time is up.
 void require_time_left(const Options& options);
+
+/// Throws LimitError in place of an undecided result.
+template <class Result>
+Result decided(Result result) {
+  if (result.verdict == Verdict::undecided) throw LimitError(result.limit);
+  return result;
+}
 
 /// For one evaluation within the same limits.
 EvaluateOptions evaluate_options(const Options& options, bool trace);

@@ -3,26 +3,19 @@
 #include "cli/commands.hpp"
 #include "io/bound_json.hpp"
 #include "io/bound_text.hpp"
-#include "numeric/matrix_file.hpp"
 
 namespace attest {
 namespace {
 
 Reply named_bound(const Request& request, const Options& options) {
   Suspect suspect{.format = request.one_format()};
-  std::string matrix_summary;
-  if (request.matrix_file) {
-    const MatrixFile file = read_matrix_file(*request.matrix_file);
-    suspect.matrix = file.rows;
-    matrix_summary = file.summary();
-  }
+  if (request.matrix_file) suspect.read_matrix(*request.matrix_file);
   if (request.model_file) {
     ModelFile file = load_model(*request.model_file, options);
     suspect.subject = std::move(file.construction.subject);
     suspect.own_format = file.format;
   }
-  if (auto found = attack_with_bound(request.name, request.parameters(), suspect, options)) {
-    found->matrix = matrix_summary;
+  if (const auto found = attack_with_bound(request.name, request.parameters(), suspect, options)) {
     return {request.json ? report_json(*found) : report_text(*found),
             found->attack.inputs.empty() ? kDone : kRefuted};
   }

@@ -8,6 +8,7 @@
 
 #include "attest/lower_bounds/bound.hpp"
 #include "attest/numeric/errors.hpp"
+#include "check/method.hpp"
 #include "numeric/spelling.hpp"
 
 namespace attest {
@@ -176,7 +177,7 @@ class CommandLine {
 
   void add_method_flags(CLI::App& app) {
     app.add_option("--method", request_.method,
-                   "auto, enumerate, multisets, bounds, subsets or closure")
+                   fmt::format("One of {}", fmt::join(method_names(), ", ")))
         ->type_name("NAME");
     add_limit_flags(app);
     add_state_limit_flag(app);

@@ -8,7 +8,7 @@
 #include "constructions/key_choice.hpp"
 #include "io/checkpoint.hpp"
 #include "io/model_file/document.hpp"
-#include "numeric/matrix_file.hpp"
+#include "numeric/read_file.hpp"
 
 namespace attest {
 namespace {

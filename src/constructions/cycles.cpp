@@ -3,7 +3,7 @@
 // walks if there are any, and otherwise to the blank.
 #include <fmt/format.h>
 
-#include "constructions/matching.hpp"
+#include "constructions/parts.hpp"
 
 namespace attest {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "constructions/matching.hpp"
+#include "constructions/parts.hpp"
 
 namespace attest {
 

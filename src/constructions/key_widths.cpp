@@ -1,6 +1,7 @@
 #include "constructions/key_widths.hpp"
 
 #include "attest/numeric/errors.hpp"
+#include "check/scan.hpp"
 #include "constructions/averaging_parameters.hpp"
 #include "constructions/isometry.hpp"
 #include "constructions/key_choice.hpp"
@@ -13,10 +14,9 @@ void try_width(NamedValues parameters, std::size_t width, const Options& options
   parameters.emplace_back("m", std::to_string(width));
   const Construction built = build("qsa-rip", parameters, options);
   const auto& unit = std::get<AveragingUnit>(built.subject);
-  if (!found.works) {
-    const CheckResult result = check(unit, Format::exact(), options);
-    if (result.verdict == Verdict::undecided) throw LimitError(result.limit);
-    if (result.verdict == Verdict::certified) found.works = width;
+  if (!found.works &&
+      decided(check(unit, Format::exact(), options)).verdict == Verdict::certified) {
+    found.works = width;
   }
   if (!found.leak_at_most_half && parse_rational(built.facts.back().second) <= Rational(1, 2)) {
     found.leak_at_most_half = width;

@@ -1,16 +1,12 @@
 // What the Match constructions share: tokens as points on a circle, and the final threshold.
 #pragma once
 
-#include "constructions/recipe.hpp"
+#include "constructions/parts.hpp"
 
 namespace attest {
 
-Parameter length_parameter(std::size_t by_default, std::size_t most);
 Parameter modulus_parameter(std::size_t by_default, std::size_t most);
-Parameter temperature_parameter(const std::string& help = "temperature; M²·ln(6N) by default");
 
-/// The given c, or else `otherwise`.
-Expr temperature_or(const Arguments& arguments, const Expr& otherwise);
 /// The given c, or else M²·ln(6N).
 Expr match_temperature(const Arguments& arguments);
 
@@ -31,14 +27,5 @@ Expr match_threshold(const Expr& attention);
 
 /// Whether the row's token and `arity` others sum to 0 modulo `modulus`.
 Expr tokens_sum_to_zero(std::size_t arity, std::size_t modulus);
-
-/// first, first + 1, …
-std::vector<std::size_t> consecutive(std::size_t first, std::size_t count);
-
-/// Refuses a model whose tables would hold more numbers than fit in memory comfortably.
-void require_modest_size(std::size_t numbers);
-
-/// The linear map on `width` coordinates whose output is the listed ones, times `factor`.
-Affine pick(std::size_t width, const std::vector<std::size_t>& coordinates, const Expr& factor = 1);
 
 }  // namespace attest

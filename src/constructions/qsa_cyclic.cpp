@@ -1,7 +1,7 @@
 // Theorem 3. Keys lie on the moment curve, so a query is a polynomial in the position. The one for
 // subset y is −α·Π (t − s)², which is 0 on y and at most −α at every other position.
 #include "constructions/averaging_parameters.hpp"
-#include "constructions/matching.hpp"
+#include "constructions/parts.hpp"
 #include "numeric/machine.hpp"
 
 namespace attest {

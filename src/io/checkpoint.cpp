@@ -6,12 +6,12 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/progress_json.hpp"
-#include "constructions/matching.hpp"
+#include "constructions/parts.hpp"
 #include "io/input_text.hpp"
 #include "io/model_file/document.hpp"
 #include "io/system.hpp"
 #include "io/text_report.hpp"
-#include "numeric/matrix_file.hpp"
+#include "numeric/read_file.hpp"
 
 namespace attest {
 namespace {
@@ -31,7 +31,7 @@ std::string in_ascii(const std::string& text) {
 /// A unit's queries are too many to list, so the first stands for the rule that makes them.
 std::string numbers_of(const Subject& subject) {
   const auto* unit = std::get_if<AveragingUnit>(&subject);
-  if (unit == nullptr) return write_document({subject});
+  if (unit == nullptr) return document_text({subject});
   return fmt::format("{} {} {}", write_data(unit->keys), unit->tolerance.str(),
                      write_data({unit->query(consecutive(1, unit->subset_size))}));
 }

@@ -13,7 +13,7 @@
 #include "attest/numeric/errors.hpp"
 #include "check/scan.hpp"
 #include "io/system.hpp"
-#include "numeric/matrix_file.hpp"
+#include "numeric/read_file.hpp"
 
 namespace attest {
 namespace {

@@ -28,7 +28,8 @@ std::string script_of(const Figure& figure, bool as_pdf) {
   const double width =
       std::max(kLeastFigureWidth, figure.panel_width * static_cast<double>(columns));
   const double panel_height = figure.panel_height * (columns == 1 ? 1.25 : 1);
-  const double foot = figure.key.empty() ? 0 : kStripHeight;
+  // gnuplot wraps a key of four entries in a narrow figure.
+  const double foot = figure.key.empty() ? 0 : kStripHeight * (figure.key.size() > 3 ? 1.7 : 1);
   const double height = panel_height * static_cast<double>(rows) + kStripHeight + foot;
 
   std::string script =

@@ -17,6 +17,12 @@ Json enclosure_json(const Enclosure& value) {
           {"upper", to_decimal(value.upper(), kErrorDigits, Direction::up)}};
 }
 
+Json enclosures_json(const std::vector<Enclosure>& values) {
+  Json json = Json::array();
+  for (const Enclosure& value : values) json.push_back(enclosure_json(value));
+  return json;
+}
+
 Json format_json(const Format& format, std::optional<long> integer_bits) {
   Json json{{"name", format.name()}};
   if (format.kind() == Format::Kind::floating) {
@@ -196,11 +202,13 @@ std::string evaluation_json(const Format& format, const Evaluation& result) {
   std::size_t length = 0;
   for (const RowResult& row : result.rows) length += row.count;
   const bool by_run = length > kMostTokensListed && length > result.rows.size();
-  Json json{{"output", Json::array()}, {"expected", Json::array()}};
+  Json json{{"output", Json::array()}, {"expected", Json::array()}, {"values", Json::array()}};
   for (const RowResult& row : result.rows) {
+    const Json values = enclosures_json(row.values);
     for (std::size_t copy = 0; copy < (by_run ? 1 : row.count); ++copy) {
       json["output"].push_back(row.output.empty() ? Json() : Json(row.output));
       json["expected"].push_back(row.expected ? Json(*row.expected) : Json());
+      json["values"].push_back(values);
     }
     if (by_run) json["run_lengths"].push_back(row.count);
   }
@@ -215,11 +223,9 @@ std::string evaluation_json(const Format& format, const Evaluation& result) {
 std::string evaluation_json(const Format& format, const AveragingEvaluation& result) {
   Json json{{"output", Json::array()}, {"expected", Json::array()}, {"error", Json::array()}};
   for (const AveragingRow& row : result.rows) {
-    Json output = Json::array();
     Json expected = Json::array();
-    for (const Enclosure& value : row.output) output.push_back(enclosure_json(value));
     for (const Rational& value : row.expected) expected.push_back(value.str());
-    json["output"].push_back(output);
+    json["output"].push_back(enclosures_json(row.output));
     json["expected"].push_back(expected);
     json["error"].push_back(enclosure_json(row.error));
   }

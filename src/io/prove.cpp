@@ -1,6 +1,7 @@
 #include "attest/io/prove.hpp"
 
 #include "attest/numeric/errors.hpp"
+#include "check/scan.hpp"
 #include "io/coq_folder.hpp"
 
 namespace attest {
@@ -18,9 +19,8 @@ ProofResult prove(const Construction& construction, std::optional<long> fraction
   try {
     if (fraction_bits) {
       const CheckResult result =
-          check(construction.subject, Format::fixed(*fraction_bits), options);
+          decided(check(construction.subject, Format::fixed(*fraction_bits), options));
       found = result.verdict;
-      if (found == Verdict::undecided) throw LimitError(result.limit);
       goal = verdict_goal(construction, result);
     } else {
       const PrecisionResult result = precision(construction.subject, options);

@@ -168,7 +168,8 @@ Figure precision_figure(const Sweep& sweep) {
       plot_text(layout.axis), tallest + 2, tallest < 10 ? 2 : 5 * std::ceil(tallest / 40),
       logarithmic ? left / 1.15 : left - pad, logarithmic ? right * 1.15 : right + pad);
   if (logarithmic) {
-    figure.settings += right > 1000 * left ? "set logscale x 10\n" : "set logscale x 2\n";
+    const int narrower_base = right > 64 * left ? 4 : 2;
+    figure.settings += fmt::format("set logscale x {}\n", right > 1000 * left ? 10 : narrower_base);
   } else if (right - left >= 1) {
     figure.settings += fmt::format("set xtics {}\n", std::ceil((right - left) / 8));
   }

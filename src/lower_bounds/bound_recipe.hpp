@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "attest/lower_bounds/adversaries.hpp"
 #include "attest/lower_bounds/bound.hpp"
 #include "constructions/recipe.hpp"
@@ -14,7 +16,10 @@ struct Suspect {
   std::optional<Format> format = {};
   /// The one in the subject's file, which a bound that rounds nothing ignores.
   std::optional<Format> own_format = {};
+  /// How the matrix was read, if it came from a file.
+  std::string matrix_summary = {};
 
+  void read_matrix(const std::filesystem::path& path);
   [[nodiscard]] const std::optional<Format>& stored_as() const {
     return format ? format : own_format;
   }

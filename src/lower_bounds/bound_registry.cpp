@@ -2,6 +2,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "lower_bounds/bound_recipe.hpp"
+#include "numeric/matrix_file.hpp"
 #include "numeric/spelling.hpp"
 
 namespace attest {
@@ -22,6 +23,12 @@ void require_taken(const BoundRecipe& recipe, const Suspect& suspect) {
 }
 
 }  // namespace
+
+void Suspect::read_matrix(const std::filesystem::path& path) {
+  MatrixFile file = read_matrix_file(path);
+  matrix_summary = file.summary();
+  matrix = std::move(file.rows);
+}
 
 const std::vector<BoundRecipe>& bound_recipes() {
   static const std::vector<BoundRecipe> kBounds{
@@ -65,7 +72,10 @@ std::optional<NamedAttack> attack_with_bound(std::string_view name, const NamedV
   require_taken(recipe, suspect);
   if (recipe.attack == nullptr) return {};
   auto attack = recipe.attack(Arguments(recipe.parameters, parameters, options), suspect);
-  if (attack) attack->name = recipe.name;
+  if (attack) {
+    attack->name = recipe.name;
+    attack->matrix = suspect.matrix_summary;
+  }
   return attack;
 }
 

@@ -6,6 +6,7 @@
 
 #include "attest/lower_bounds/bound.hpp"
 #include "attest/numeric/errors.hpp"
+#include "check/scan.hpp"
 #include "model/evaluator.hpp"
 #include "model/structure.hpp"
 
@@ -14,8 +15,9 @@ namespace {
 
 template <class Result>
 Result certified(Result result) {
-  if (result.verdict == Verdict::undecided) throw LimitError(result.limit);
-  if (result.verdict == Verdict::refuted) throw std::logic_error("a compared figure is refuted");
+  if (decided(result).verdict == Verdict::refuted) {
+    throw std::logic_error("a compared figure is refuted");
+  }
   return result;
 }
 

@@ -6,7 +6,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/scan.hpp"
-#include "constructions/matching.hpp"
+#include "constructions/parts.hpp"
 #include "lower_bounds/congest_run.hpp"
 #include "lower_bounds/instances.hpp"
 #include "model/evaluator.hpp"

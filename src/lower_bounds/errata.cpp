@@ -36,12 +36,6 @@ namespace {
 
 constexpr long kErrataFractionBits = 16;
 
-template <class Result>
-Result decided(Result result) {
-  if (result.verdict == Verdict::undecided) throw LimitError(result.limit);
-  return result;
-}
-
 std::string outcome_of(const BoundResult& result, const std::string& size) {
   if (result.verdict == Verdict::refuted)
     return fmt::format("{}: it fails at {}", size, result.failure);

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "constructions/matching.hpp"
+#include "constructions/parts.hpp"
 #include "lower_bounds/errata.hpp"
 #include "numeric/linear_algebra.hpp"
 #include "numeric/machine.hpp"

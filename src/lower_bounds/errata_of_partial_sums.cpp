@@ -4,7 +4,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/scan.hpp"
-#include "constructions/matching.hpp"
+#include "constructions/parts.hpp"
 #include "lower_bounds/errata.hpp"
 #include "numeric/interval.hpp"
 
@@ -68,8 +68,7 @@ Finding one_message_two_outputs(const Options& options) {
           "head stores {} and {}",
           1 + second.integer_bits, same_message ? "agree" : "differ", kMessageBits,
           first.rows[0].output, second.rows[0].output)};
-  const CheckResult compares = check(comparator(5), Format::fixed(0), options);
-  if (compares.verdict == Verdict::undecided) throw LimitError(compares.limit);
+  const CheckResult compares = decided(check(comparator(5), Format::fixed(0), options));
   return both({compares.verdict == Verdict::certified,
                "a head that compares two 5-bit numbers is " + name_of(compares.verdict)},
               pair);

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "attest/numeric/errors.hpp"
-#include "constructions/matching.hpp"
+#include "constructions/parts.hpp"
 #include "lower_bounds/automaton_task.hpp"
 #include "lower_bounds/averaging_attack.hpp"
 #include "lower_bounds/instances.hpp"

@@ -96,6 +96,14 @@ class ConstantStore {
 
 }  // namespace
 
+StoredAffine StoredHead::query_and_keys() const {
+  StoredAffine stacked = query;
+  for (const StoredAffine& key : keys) {
+    stacked.rows.insert(stacked.rows.end(), key.rows.begin(), key.rows.end());
+  }
+  return stacked;
+}
+
 StoredModel::StoredModel(const Model& model, const Format& format, long working_bits)
     : store(format, working_bits), readout(model.readout) {
   ConstantStore constants(store);

@@ -51,6 +51,9 @@ struct StoredHead {
   std::map<long, Enclosure> age_bias;
   std::optional<ExactMachine> kappa;
   std::string output_name;
+
+  /// One map whose output is the query and then each key.
+  [[nodiscard]] StoredAffine query_and_keys() const;
 };
 
 struct StoredRecurrence {

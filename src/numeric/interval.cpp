@@ -1,12 +1,27 @@
 #include "numeric/interval.hpp"
 
+#include <memory>
 #include <stdexcept>
 
 #include "numeric/rational_math.hpp"
 
 namespace attest {
 
-Interval::Interval(long bits) { mpfi_init2(&value_, bits); }
+namespace {
+
+/// MPFR caches π and ln 2 in each thread, and leaks them unless that thread frees them.
+void free_caches_when_thread_ends() {
+  const auto free_caches = [](void*) { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); };
+  thread_local char any_address = 0;
+  thread_local const std::unique_ptr<char, decltype(free_caches)> kGuard(&any_address, free_caches);
+}
+
+}  // namespace
+
+Interval::Interval(long bits) {
+  free_caches_when_thread_ends();
+  mpfi_init2(&value_, bits);
+}
 
 Interval::Interval(const Rational& value, long bits) : Interval(bits) {
   mpfi_set_q(&value_, value.backend().data());
@@ -100,6 +115,7 @@ namespace {
 /// below 7, and is rounded three times by a relative 2^-(bits+7). The cosine has slope at most 1
 /// and is rounded once more, which makes 22/128 of a unit. The last rounding adds a half.
 Integer cos_in_units(const Rational& turns, long bits) {
+  free_caches_when_thread_ends();
   __mpfr_struct value{};
   __mpfr_struct pi{};
   mpfr_init2(&value, bits + 7);
@@ -146,7 +162,5 @@ std::optional<Rational> quickly_rounded_cos(const Rational& turns, long fraction
   if ((shifted - 2) >> kGuardBits != (shifted + 2) >> kGuardBits) return {};
   return times_power_of_two(shifted >> kGuardBits, -fraction_bits);
 }
-
-void release_thread_caches() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
 
 }  // namespace attest

@@ -58,7 +58,4 @@ Enclosure enclose_cos(const Rational& turns, long bits);
 /// The nearest multiple of 2^-fraction_bits, unless it is near a tie or the arguments are large.
 std::optional<Rational> quickly_rounded_cos(const Rational& turns, long fraction_bits);
 
-/// MPFR caches π and ln 2 in each thread. A worker calls this before it ends.
-void release_thread_caches();
-
 }  // namespace attest

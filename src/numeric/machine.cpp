@@ -39,7 +39,7 @@ Computed<Enclosure> enclose_leaf(const ExprNode& node, const Enclosure& operand,
   return {Interval(operand, bits).ln().enclosure(bits)};
 }
 
-void require_modest_size(const Enclosure& value, long bits) {
+void require_short_digits(const Enclosure& value, long bits) {
   const std::size_t most_bits = (std::size_t{1} << 18U) + 256 * static_cast<std::size_t>(bits);
   for (const Rational* end : {&value.lower(), &value.upper()}) {
     const auto* raw = end->backend().data();

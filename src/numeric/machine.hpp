@@ -25,7 +25,7 @@ struct Computed {
 Computed<Enclosure> enclose_leaf(const ExprNode& node, const Enclosure& operand, long bits);
 
 /// Throws LimitError for a number far longer than `bits` explain, as repeated squaring makes.
-void require_modest_size(const Enclosure& value, long bits);
+void require_short_digits(const Enclosure& value, long bits);
 
 /// Runs a Program on enclosures: rational ones, or the kernel's doubles. Trouble travels like a
 /// value, so a branch that `select` does not take does no harm.
@@ -106,7 +106,7 @@ class Machine {
     const Slot& last = slots_[step.operands.back()];
     if (last.trouble != Trouble::none) return last;
     Slot result = apply(step.op, first.value, last.value);
-    if constexpr (std::is_same_v<Number, Enclosure>) require_modest_size(result.value, bits_);
+    if constexpr (std::is_same_v<Number, Enclosure>) require_short_digits(result.value, bits_);
     return result;
   }
 

@@ -7,11 +7,11 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
-#include <fstream>
 #include <span>
 
 #include "attest/numeric/errors.hpp"
 #include "numeric/rational_math.hpp"
+#include "numeric/read_file.hpp"
 #include "numeric/spelling.hpp"
 
 namespace attest {
@@ -137,24 +137,6 @@ bool drop_labels(std::vector<Line>& lines, const std::filesystem::path& path, bo
 std::string MatrixFile::summary() const {
   return fmt::format("{} by {}, from rows {} to {} of the file{}", rows.size(), rows[0].size(),
                      lines.front(), lines.back(), had_row_names ? ", less their names" : "");
-}
-
-std::string read_file(const std::filesystem::path& path, std::size_t most_mebibytes) {
-  std::ifstream file(path, std::ios::binary);
-  std::string bytes;
-  std::string block(std::size_t{1} << 16U, '\0');
-  while (file) {
-    file.read(block.data(), static_cast<std::streamsize>(block.size()));
-    bytes.append(block, 0, static_cast<std::size_t>(file.gcount()));
-    if (bytes.size() > most_mebibytes << 20U) {
-      throw InputError(fmt::format("{} is past the limit of {} MiB; give a smaller file",
-                                   path.string(), most_mebibytes));
-    }
-  }
-  if (!file.eof()) {
-    throw InputError(fmt::format("cannot read the file '{}'; check its name", path.string()));
-  }
-  return bytes;
 }
 
 MatrixFile read_matrix_file(const std::filesystem::path& path, bool any_numbers) {

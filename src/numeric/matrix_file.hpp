@@ -23,7 +23,4 @@ struct MatrixFile {
 /// Without `any_numbers`, the caller can itself tell a first row of 0, 1, 2, … from data.
 MatrixFile read_matrix_file(const std::filesystem::path& path, bool any_numbers = true);
 
-/// The file's bytes. Throws InputError if it cannot be read, or is larger than `most_mebibytes`.
-std::string read_file(const std::filesystem::path& path, std::size_t most_mebibytes);
-
 }  // namespace attest

@@ -8,6 +8,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
+#include "check/scan.hpp"
 #include "numeric/rational_math.hpp"
 #include "precision/witness.hpp"
 
@@ -54,8 +55,7 @@ class CandidateCursor final : public Cursor {
       }
     }
     if (runner.integer_bits() > integer_bits) return Outcome::open;
-    CheckResult result = check_briefly(subject, format, candidates_->options);
-    if (result.verdict == Verdict::undecided) throw LimitError(result.limit);
+    CheckResult result = decided(check_briefly(subject, format, candidates_->options));
     if (result.verdict == Verdict::certified) {
       return result.integer_bits <= integer_bits ? Outcome::wrong : Outcome::open;
     }

@@ -8,7 +8,6 @@
 #include "io/sweep_plots.hpp"
 #include "io/table.hpp"
 #include "io/text_report.hpp"
-#include "numeric/matrix_file.hpp"
 #include "python/interruptible.hpp"
 
 namespace attest {
@@ -126,20 +125,14 @@ Report bound_job(const Options& options, bool attacks, const std::string& name,
   Suspect suspect{.format = format, .own_format = own_format};
   if (model != nullptr) suspect.subject = model->subject;
   if (const auto* table = std::get_if<NumberTable>(&matrix)) suspect.matrix = *table;
-  std::string matrix_summary;
-  if (const auto* path = std::get_if<std::filesystem::path>(&matrix)) {
-    const MatrixFile file = read_matrix_file(*path);
-    suspect.matrix = file.rows;
-    matrix_summary = file.summary();
-  }
+  if (const auto* path = std::get_if<std::filesystem::path>(&matrix)) suspect.read_matrix(*path);
   const auto reported = [](const auto& result) {
     return Report{report_text(result), report_json(result)};
   };
   if (!attacks) return reported(check_bound(name, parameters, suspect, options));
-  auto found = attack_with_bound(name, parameters, suspect, options);
+  const auto found = attack_with_bound(name, parameters, suspect, options);
   if (!found)
     throw InputError("there is nothing to attack; `attest bound` lists what each adversary takes");
-  found->matrix = matrix_summary;
   return reported(*found);
 }
 

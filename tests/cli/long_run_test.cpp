@@ -4,7 +4,6 @@
 #include <future>
 
 #include "io/checkpoint.hpp"
-#include "numeric/interval.hpp"
 #include "support/command.hpp"
 #include "support/files.hpp"
 
@@ -44,9 +43,7 @@ CommandResult run_together(const std::vector<std::string>& lines) {
   for (std::size_t rank = 0; rank < lines.size(); ++rank) {
     running.push_back(std::async(std::launch::async, [&, rank] {
       ThreadPeers peers(meeting, rank);
-      CommandResult result = run_command(lines[rank], &peers);
-      release_thread_caches();
-      return result;
+      return run_command(lines[rank], &peers);
     }));
   }
   for (std::size_t rank = 1; rank < lines.size(); ++rank) {

@@ -36,10 +36,7 @@ TEST_CASE("the sign of a sum of exponentials is exact") {
 
 TEST_CASE("an exponential past MPFR's range keeps a positive upper bound, in any thread") {
   Enclosure tiny;
-  std::thread([&] {
-    tiny = Interval(Rational(-1'000'000'000), 64).exp().enclosure(100);
-    release_thread_caches();
-  }).join();
+  std::thread([&] { tiny = Interval(Rational(-1'000'000'000), 64).exp().enclosure(100); }).join();
   CHECK(tiny == Enclosure(0, two_to(-100)));
 }
 

@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "numeric/matrix_file.hpp"
+#include "numeric/read_file.hpp"
 
 namespace attest::test {
 

@@ -140,12 +140,7 @@ Outcome judge_cells(ForwardPass& pass, const std::vector<Cell>& cells, bool matc
 }
 
 std::vector<FastValues> fast_projections(const StoredModel& model) {
-  const StoredHead& head = model.layers[0].heads[0];
-  StoredAffine stacked = head.query;
-  for (const StoredAffine& key : head.keys) {
-    stacked.rows.insert(stacked.rows.end(), key.rows.begin(), key.rows.end());
-  }
-  const FastAffine projector = to_fast(stacked);
+  const FastAffine projector = to_fast(model.layers[0].heads[0].query_and_keys());
   std::vector<FastValues> projections;
   for (Token token = kBlank; token <= model.embedding[0].size(); ++token) {
     const Values& stream = model.embed(token, 1);

@@ -33,10 +33,7 @@ FastCells::FastCells(const StoredHead& head, const FastStore& store, const Frame
     };
     if (std::none_of(head.values.begin(), head.values.end(), is_zero)) active_.push_back(d);
   }
-  StoredAffine stacked = head.query;
-  for (const StoredAffine& key : head.keys) {
-    stacked.rows.insert(stacked.rows.end(), key.rows.begin(), key.rows.end());
-  }
+  StoredAffine stacked = head.query_and_keys();
   for (const StoredAffine& value : head.values) {
     for (const std::size_t d : active_) stacked.rows.push_back(value.rows[d]);
   }

@@ -29,8 +29,11 @@ ModelDocument document_of(const ModelFile& file);
 /// The subject that comes out is valid. Throws InputError with the JSON path of a mistake.
 ModelDocument read_document(const std::string& text);
 
-/// Equal subjects give equal text, also after a round trip. Throws LimitError in place of a text
-/// that read_document() would refuse.
+/// Equal subjects give equal text, also after a round trip. Checkpoints hold its checksum, so a
+/// release may not respell it.
+std::string document_text(const ModelDocument& document, const Options& options = {});
+
+/// The same, but it throws LimitError in place of a text that read_document() would refuse.
 std::string write_document(const ModelDocument& document, const Options& options = {});
 
 }  // namespace attest

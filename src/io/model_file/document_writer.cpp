@@ -213,7 +213,7 @@ void require_readable_size(const std::string& text) {
 
 }  // namespace
 
-std::string write_document(const ModelDocument& document, const Options& options) {
+std::string document_text(const ModelDocument& document, const Options& options) {
   Tree tree{{"attest_model", kModelFileVersion}};
   if (const auto& source = document.built_from) {
     tree["built_from"]["construction"] = source->name;
@@ -233,7 +233,12 @@ std::string write_document(const ModelDocument& document, const Options& options
   std::visit([&](const auto& each) { add_subject(each, options, tree); }, document.subject);
   std::string text;
   lay_out_tree(tree, "", text);
-  require_readable_size(text += '\n');
+  return text += '\n';
+}
+
+std::string write_document(const ModelDocument& document, const Options& options) {
+  std::string text = document_text(document, options);
+  require_readable_size(text);
   return text;
 }
 

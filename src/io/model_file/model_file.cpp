@@ -6,7 +6,7 @@
 #include "constructions/key_choice.hpp"
 #include "io/model_file/document.hpp"
 #include "io/system.hpp"
-#include "numeric/matrix_file.hpp"
+#include "numeric/read_file.hpp"
 
 namespace attest {
 namespace {
@@ -17,7 +17,7 @@ std::optional<Construction> as_built_in(const ModelDocument& document, const Opt
   if (!document.built_from || names_key_file(document.built_from->parameters)) return {};
   try {
     Construction built = build(document.built_from->name, document.built_from->parameters, options);
-    if (write_document({built.subject}, options) == write_document({document.subject}, options)) {
+    if (document_text({built.subject}, options) == document_text({document.subject}, options)) {
       return built;
     }
     return {};

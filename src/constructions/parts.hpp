@@ -1,0 +1,23 @@
+// What any construction may be built from.
+#pragma once
+
+#include "constructions/recipe.hpp"
+
+namespace attest {
+
+Parameter length_parameter(std::size_t by_default, std::size_t most);
+Parameter temperature_parameter(const std::string& help = "temperature; M²·ln(6N) by default");
+
+/// The given c, or else `otherwise`.
+Expr temperature_or(const Arguments& arguments, const Expr& otherwise);
+
+/// first, first + 1, …
+std::vector<std::size_t> consecutive(std::size_t first, std::size_t count);
+
+/// Refuses a model whose tables would hold more numbers than fit in memory comfortably.
+void require_modest_size(std::size_t numbers);
+
+/// The linear map on `width` coordinates whose output is the listed ones, times `factor`.
+Affine pick(std::size_t width, const std::vector<std::size_t>& coordinates, const Expr& factor = 1);
+
+}  // namespace attest
