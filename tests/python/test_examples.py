@@ -1,10 +1,10 @@
 import re
 import runpy
-import shlex
 import subprocess
 
 import numpy
 import pytest
+from manual import runs
 
 import attest
 
@@ -77,25 +77,7 @@ def test_max_of_two_refuses_bad_files(run_example, tmp_path):
         assert refused.returncode == 2 and cause in refused.stderr
 
 
-@pytest.mark.parametrize(
-    "page", ["python", "lower-bounds", pytest.param("tutorial", id="tutorial-with-coq")]
-)
-def test_the_manual_prints_what_it_shows(page, root, tmp_path, monkeypatch, capsys):
-    """Python blocks run in turn. A text block right after one is its output."""
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```(\w+)\n(.*?)```", (root / "docs" / f"{page}.md").read_text(), re.S)
-    names = {}
-    compared = 0
-    for (kind, code), (next_kind, shown) in zip(blocks, [*blocks[1:], ("", "")]):
-        if kind == "python":
-            exec(code, names)
-            printed = capsys.readouterr().out
-            if next_kind == "text":
-                assert printed == shown
-                compared += 1
-        elif kind == "console" and page == "tutorial":
-            typed, shown = code.removeprefix("$ ").split("\n", 1)
-            assert (
-                subprocess.run(shlex.split(typed), capture_output=True, text=True).stdout == shown
-            )
-    assert compared >= 1
+@runs("docs/python.md", "scripts/python")
+def test_max_of_two_as_the_manual_runs_it(commands, shell, checkout):
+    numpy.savez(shell.home / "weights.npz", **weights_for_max(3.3))
+    assert "certified over the real numbers" in shell(commands, checkout)

@@ -1,0 +1,64 @@
+"""docs/results.md against the program."""
+
+import csv
+import json
+import subprocess
+
+import pytest
+from manual import runs
+from page import PAGE, blocks, markdown, parameters_of
+from summaries import SUMMARIES
+
+TEXT = PAGE.read_text()
+TABLES = blocks(TEXT, "table")
+
+
+def printed_by(*words):
+    return subprocess.run(["attest", *words], capture_output=True, text=True, check=True).stdout
+
+
+def expect_row(table, row, *flags):
+    tune = ["--tune"] if "tuned p" in row else []
+    words = ["table", table.arguments[0], *parameters_of(row), *tune, *flags, "--as", "csv"]
+    (found,) = csv.DictReader(printed_by(*words).splitlines())
+    assert (found.pop("construction"), found.pop("status")) == (table.arguments[0], "proved")
+    assert row == {"least checked by": row["least checked by"], **found}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_the_smallest_rows_of_each_table(name):
+    for row in TABLES[name].rows[:2]:
+        expect_row(TABLES[name], row)
+
+
+@pytest.mark.parametrize("name", ["match2", "match3-deep", "directed-cycle3"])
+def test_some_of_the_largest_rows(name):
+    expect_row(TABLES[name], TABLES[name].rows[-1])
+
+
+def test_a_row_that_is_credited_to_coq(tmp_path):
+    table = TABLES["match2"]
+    assert table.rows[0]["least checked by"] == "Coq"
+    expect_row(table, table.rows[0], "--prove", tmp_path)
+
+
+def test_the_summaries_follow_from_the_tables():
+    shown = {name: block.body for name, block in blocks(TEXT, "summary").items()}
+    assert shown == {name: markdown(summary(TABLES)) for name, summary in SUMMARIES.items()}
+
+
+def test_every_construction_has_a_table_and_is_tuned_if_it_can_be():
+    for construction in json.loads(printed_by("list", "--json"))["constructions"]:
+        own = [each for each in TABLES.values() if each.arguments[0] == construction["name"]]
+        has_temperature = any(each["name"] == "c" for each in construction["parameters"])
+        assert own and any("--tune" in each.arguments for each in own) == has_temperature
+
+
+@pytest.mark.slow
+@runs("docs/results.md", "scripts/results")
+def test_the_script_rebuilds_the_same_page(commands, shell, clone):
+    page = clone / "docs/results.md"
+    committed = page.read_text()
+    page.write_text("".join(line for line in committed.splitlines(True) if line[0] != "|"))
+    shell(commands, clone)
+    assert page.read_text() == committed
