@@ -34,7 +34,7 @@ def least_precision(claim: attest.Claim, is_right: bool) -> str:
                 return f"least fixed-point precision: {checked.bits} bits, {frac} of them fraction"
     found = attest.precision(claim)
     if found.least:
-        bits, frac = found.least
+        bits, frac = found.least.bits, found.least.fraction_bits
         return f"least fixed-point precision: {bits} bits, {frac} of them fraction"
     if found.verdict == "refuted":
         return "no fixed-point precision is right on every input"

@@ -5,8 +5,8 @@
 #include <fmt/ranges.h>
 
 #include "attest/numeric/errors.hpp"
-#include "check/kernel/default_rounding.hpp"
 #include "check/method.hpp"
+#include "numeric/default_rounding.hpp"
 #include "numeric/spelling.hpp"
 
 namespace attest {
@@ -97,16 +97,22 @@ std::optional<long> CheckResult::bits() const {
 
 CheckResult check(const Claim& claim, const Format& format, const Options& options) {
   validate(claim);
+  require_working_bits(options.working_bits);
   return check_claim(claim, format, options);
 }
 
 CheckResult check(const AveragingUnit& unit, const Format& format, const Options& options) {
   validate(unit);
+  require_working_bits(options.working_bits);
   return carry_out({plan_subsets(unit, format, options, true)}, format, options);
 }
 
 CheckResult check(const Subject& subject, const Format& format, const Options& options) {
   return std::visit([&](const auto& each) { return check(each, format, options); }, subject);
+}
+
+void validate_subject(const Subject& subject) {
+  std::visit([](const auto& each) { validate(each); }, subject);
 }
 
 CheckResult check_briefly(const Subject& subject, const Format& format, const Options& options) {

@@ -10,6 +10,7 @@
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
 #include "check/stepper.hpp"
+#include "check/time_limit.hpp"
 #include "model/readout.hpp"
 #include "model/structure.hpp"
 

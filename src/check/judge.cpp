@@ -2,6 +2,7 @@
 
 #include "check/job_size.hpp"
 #include "check/multiset_order.hpp"
+#include "check/time_limit.hpp"
 #include "model/structure.hpp"
 
 namespace attest {

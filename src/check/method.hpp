@@ -14,6 +14,7 @@ namespace attest {
 
 /// In the order of Method.
 std::vector<std::string> method_names();
+Method method_named(std::string_view name);
 
 struct Plan {
   Method method = Method::automatic;
@@ -34,6 +35,8 @@ Plan plan_closure(Evaluator& evaluator, const Options& options);
 /// Without `measure`, it stops at the first failure and gives no worst error.
 Plan plan_subsets(const AveragingUnit& unit, const Format& format, const Options& options,
                   bool measure);
+
+void validate_subject(const Subject& subject);
 
 /// check(), for a caller that needs only the verdict and the witness of a validated subject.
 CheckResult check_briefly(const Subject& subject, const Format& format, const Options& options);

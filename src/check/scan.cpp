@@ -8,8 +8,9 @@
 #include <thread>
 
 #include "attest/numeric/errors.hpp"
-#include "check/kernel/default_rounding.hpp"
 #include "check/ledger.hpp"
+#include "check/time_limit.hpp"
+#include "numeric/default_rounding.hpp"
 
 namespace attest {
 namespace {
@@ -61,9 +62,10 @@ class SharedScan {
 
   ScanResult finish() {
     const std::scoped_lock lock(mutex_);
-    std::optional<std::uint64_t> stop = result_.tally.first_wrong;
-    if (scan_->stop_at == StopAt::wrong_or_open) keep_earlier(stop, result_.tally.first_open);
-    const bool ended_earlier = scan_->stop_at != StopAt::nothing && stop && *stop < error_rank_;
+    std::optional<std::uint64_t> stop;
+    if (scan_->ends_at(Outcome::wrong)) keep_earlier(stop, result_.tally.first_wrong);
+    if (scan_->ends_at(Outcome::open)) keep_earlier(stop, result_.tally.first_open);
+    const bool ended_earlier = stop && *stop < error_rank_;
     if (error_ && !ended_earlier) std::rethrow_exception(error_);
     result_.timed_out = timed_out_;
     return result_;
@@ -83,10 +85,7 @@ class SharedScan {
       ++tally.visited;
       if (outcome == Outcome::right) continue;
       keep_earlier(outcome == Outcome::wrong ? tally.first_wrong : tally.first_open, rank);
-      if (scan_->stop_at == StopAt::wrong_or_open ||
-          (scan_->stop_at == StopAt::wrong && outcome == Outcome::wrong)) {
-        end_before(rank);
-      }
+      if (scan_->ends_at(outcome)) end_before(rank);
     }
   }
 
@@ -141,9 +140,14 @@ void Tally::merge(const Tally& other) {
   if (other.worst_error) note_error(*other.worst_error);
 }
 
+bool Scan::ends_at(Outcome outcome) const {
+  return (outcome == Outcome::wrong && stop_at != StopAt::nothing) ||
+         (outcome == Outcome::open && stop_at == StopAt::wrong_or_open);
+}
+
 bool Scan::ends_at(const Tally& tally) const {
-  return (stop_at != StopAt::nothing && tally.first_wrong) ||
-         (stop_at == StopAt::wrong_or_open && tally.first_open);
+  return (tally.first_wrong && ends_at(Outcome::wrong)) ||
+         (tally.first_open && ends_at(Outcome::open));
 }
 
 Runs Scan::input_at(std::uint64_t rank) const {
@@ -156,26 +160,6 @@ Runs Scan::input_at(std::uint64_t rank) const {
     return cursor->input();  // it was chosen before the judging began
   }
   return cursor->input();
-}
-
-std::chrono::steady_clock::time_point deadline_after(double seconds) {
-  constexpr double kLongestTimeout = 1e9;
-  const std::chrono::duration<double> span(std::min(seconds, kLongestTimeout));
-  return std::chrono::steady_clock::now() +
-         std::chrono::duration_cast<std::chrono::nanoseconds>(span);
-}
-
-bool past_deadline(const Options& options) {
-  return (options.interrupted && options.interrupted()) ||
-         (options.deadline && std::chrono::steady_clock::now() >= *options.deadline);
-}
-
-void require_time_left(const Options& options) {
-  if (past_deadline(options)) throw LimitError(kTimeLimitMessage);
-}
-
-EvaluateOptions evaluate_options(const Options& options, bool trace) {
-  return {trace, options.working_bits, [&options] { require_time_left(options); }};
 }
 
 std::size_t thread_count(const Options& options) {

@@ -7,7 +7,6 @@
 #include <optional>
 
 #include "attest/check/check.hpp"
-#include "attest/numeric/errors.hpp"
 
 namespace attest {
 
@@ -57,6 +56,7 @@ struct Scan {
   std::string name = {};
 
   /// Whether no later case matters.
+  [[nodiscard]] bool ends_at(Outcome outcome) const;
   [[nodiscard]] bool ends_at(const Tally& tally) const;
 
   /// The input that decides the case of this rank.
@@ -90,22 +90,5 @@ inline constexpr long kDoublesOnly = 0;
 
 /// A cursor may throw this from inside a long case, to end the scan as timed out.
 struct DeadlinePassed : std::exception {};
-
-std::chrono::steady_clock::time_point deadline_after(double seconds);
-bool past_deadline(const Options& options);
-inline constexpr const char* kTimeLimitMessage = "the time limit was reached; raise --timeout";
-
-/// Throws LimitError once time is up.
-void require_time_left(const Options& options);
-
-/// Throws LimitError in place of an undecided result.
-template <class Result>
-Result decided(Result result) {
-  if (result.verdict == Verdict::undecided) throw LimitError(result.limit);
-  return result;
-}
-
-/// For one evaluation within the same limits.
-EvaluateOptions evaluate_options(const Options& options, bool trace);
 
 }  // namespace attest

@@ -3,6 +3,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
+#include "check/time_limit.hpp"
 #include "model/structure.hpp"
 
 namespace attest {

@@ -5,12 +5,10 @@
 #include <algorithm>
 
 #include "attest/numeric/errors.hpp"
-#include "check/scan.hpp"
 #include "cli/source.hpp"
 #include "constructions/recipe.hpp"
 #include "io/checkpoint.hpp"
-#include "io/heat_map.hpp"
-#include "io/input_text.hpp"
+#include "io/evaluation_report.hpp"
 #include "io/json_report.hpp"
 #include "io/model_file/document.hpp"
 #include "io/sweep_plots.hpp"
@@ -20,19 +18,6 @@
 
 namespace attest {
 namespace {
-
-std::optional<Isometry> isometry_to_report(const Request& request, const Subject& subject,
-                                           const Options& options) {
-  constexpr double kLog10SupportsUnasked = 5.5;
-  const auto* unit = std::get_if<AveragingUnit>(&subject);
-  if (unit == nullptr || !has_sign_keys(*unit)) {
-    if (request.delta) throw InputError("delta is defined for keys of 1 and -1; leave out --delta");
-    return {};
-  }
-  if (request.delta) return isometry_constant(*unit, options);
-  if (log10_support_count(*unit) > kLog10SupportsUnasked) return {};
-  return isometry_constant(*unit, {.threads = options.threads});
-}
 
 /// By name, the input shows N, and for averaging q.
 ModelFile open_with_sizes(Request request, const NamedValues& sizes, const Options& options) {
@@ -54,6 +39,12 @@ InputKind input_kind_of(const Subject& subject, const std::string& input) {
              : InputKind::tokens;
 }
 
+Reply reply_with(const Request& request, const EvaluationReport& report) {
+  Reply reply{request.json ? report.json : report.text, report.is_open ? kUndecided : kDone};
+  if (report.figure) reply.figures.emplace_back(*request.plot, *report.figure);
+  return reply;
+}
+
 Reply eval_averaging(const Request& request, std::optional<ModelFile> source,
                      const Options& options) {
   const AveragingInput input = read_averaging_input(request.input, request.data);
@@ -63,18 +54,9 @@ Reply eval_averaging(const Request& request, std::optional<ModelFile> source,
         {{"N", std::to_string(input.data.size())}, {"q", std::to_string(input.subsets[0].size())}},
         options);
   }
-  const Construction& construction = source->construction;
-  const Format format = source->format.value_or(Format::exact());
-  const AveragingEvaluation result =
-      evaluate(std::get<AveragingUnit>(construction.subject), format, input);
-  Reply reply{request.json ? evaluation_json(format, result)
-                           : evaluation_text(construction, format, input, result)};
-  if (request.plot) {
-    reply.figures.emplace_back(
-        *request.plot,
-        heat_map(run_title(construction, format, result.integer_bits), input, result));
-  }
-  return reply;
+  return reply_with(
+      request, report_evaluation(source->construction, source->format.value_or(Format::exact()),
+                                 input, request.plot.has_value()));
 }
 
 Reply eval_tokens(const Request& request, const TypedRuns& typed, std::optional<ModelFile> source,
@@ -82,22 +64,21 @@ Reply eval_tokens(const Request& request, const TypedRuns& typed, std::optional<
   std::size_t length = 0;
   for (const auto& run : typed) length += run.second;
   if (!source) source = open_with_sizes(request, {{"N", std::to_string(length)}}, options);
-  const Construction& construction = source->construction;
-  const Format format = source->format.value_or(Format::exact());
-  const auto& claim = std::get<Claim>(construction.subject);
-  Runs input = read_tokens(claim.model, typed);
-  if (request.plot) input = as_runs(plottable_input(input));
-  const Evaluation result =
-      evaluate(claim, format, input, evaluate_options(options, request.plot.has_value()));
-  Reply reply{request.json ? evaluation_json(format, result)
-                           : evaluation_text(construction, format, input, result),
-              result.outcome == Outcome::open ? kUndecided : kDone};
-  if (request.plot) {
-    reply.figures.emplace_back(*request.plot,
-                               heat_map(run_title(construction, format, result.integer_bits), claim,
-                                        spell_out(input), result));
-  }
-  return reply;
+  return reply_with(
+      request, report_evaluation(source->construction, source->format.value_or(Format::exact()),
+                                 typed, request.plot.has_value(), options));
+}
+
+std::vector<SweepRow> headline_rows() {
+  return {{"match2", {{"N", "5"}, {"M", "7"}}},
+          {"match2", {{"N", "6"}, {"M", "8"}}},
+          {"match2", {{"N", "1000000"}, {"M", "61"}}},
+          {"match3", {{"N", "4"}, {"M", "7"}}},
+          {"match3", {{"N", "8"}, {"M", "11"}}},
+          {"qsa-rip", {{"N", "8"}, {"q", "2"}, {"eps", "1/10"}, {"keys", "random"}}},
+          {"qsa-rip", {{"N", "16"}, {"q", "3"}, {"eps", "1/10"}, {"keys", "hadamard"}}},
+          {"qsa-cyclic", {{"N", "8"}, {"q", "2"}, {"eps", "1/10"}}},
+          {"qsa-cyclic", {{"N", "16"}, {"q", "3"}, {"eps", "1/10"}}}};
 }
 
 std::vector<SweepRow> rows_asked_for(const Request& request, const Options& options) {
@@ -119,7 +100,7 @@ Reply list_command(const Request& request, const Options& /*options*/) {
 Reply check_command(const Request& request, const Options& options) {
   const auto [construction, format] = open_source(request, options);
   const std::optional<Isometry> isometry =
-      isometry_to_report(request, construction.subject, options);
+      isometry_to_report(construction.subject, request.delta, options);
   const CheckResult result = check(construction.subject, format.value_or(Format::exact()),
                                    under_ledger(options, request.ledger, construction));
   return {(request.json ? check_json : check_text)(construction, result, isometry),
@@ -179,8 +160,7 @@ Reply table_command(const Request& request, const Options& options) {
   Sweep sweep{rows_asked_for(request, options), request.formats(), request.tune, request.widths,
               request.most_bits()};
   const bool draws = request.plot || request.grid;
-  if (sweep.widths && (sweep.rows[0].name != "qsa-rip" || draws || request.proof_folder ||
-                       !sweep.formats.empty())) {
+  if (sweep.widths && (draws || request.proof_folder || !sweep.formats.empty())) {
     throw InputError(
         "--widths is a table of its own for qsa-rip; give it no plot, proof or format");
   }

@@ -5,21 +5,17 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "attest/numeric/errors.hpp"
-#include "check/scan.hpp"
-#include "constructions/recipe.hpp"
+#include "check/method.hpp"
+#include "check/time_limit.hpp"
+#include "constructions/arguments.hpp"
+#include "io/option_ranges.hpp"
 #include "numeric/spelling.hpp"
 
 namespace attest {
 namespace {
 
-constexpr std::size_t kMostThreads = 1024;
-constexpr std::size_t kMostWorkingBits = std::size_t{1} << 24U;
-constexpr std::size_t kMostStates = 4'000'000'000;
-
-double read_positive(const std::string& flag, const std::string& text) {
-  const Parameter parameter{flag, Parameter::Kind::positive, "", ""};
-  const Rational value = parse_rational(canonical_value(parameter, text));
-  return std::min(value, Rational(1e300)).convert_to<double>();
+double read_double(const std::string& flag, const std::string& text) {
+  return std::min(read_positive(flag, text), Rational(1e300)).convert_to<double>();
 }
 
 long read_bits(const std::string& flag, const std::string& text, std::size_t least) {
@@ -44,18 +40,17 @@ NamedValues Request::parameters() const {
 Options Request::options() const {
   Options options{.method = method_named(method), .count = count};
   if (threads) options.threads = read_whole("--threads", *threads, 1, kMostThreads);
-  if (max_steps) options.max_steps = read_positive("--max-steps", *max_steps);
+  if (max_steps) options.max_steps = read_double("--max-steps", *max_steps);
   if (max_states) options.max_states = read_whole("--max-states", *max_states, 1, kMostStates);
   if (working_bits) {
-    options.working_bits =
-        static_cast<long>(read_whole("--working-bits", *working_bits, 128, kMostWorkingBits));
+    options.working_bits = static_cast<long>(
+        read_whole("--working-bits", *working_bits, kLeastWorkingBits, kMostWorkingBits));
   }
-  if (timeout) options.deadline = deadline_after(read_positive("--timeout", *timeout));
+  if (timeout) options.deadline = deadline_after(read_double("--timeout", *timeout));
   return options;
 }
 
 CoqLimits Request::coq_limits() const {
-  constexpr std::size_t kMostSecondsOrGibibytes = 10'000'000;
   CoqLimits limits;
   if (coq_timeout)
     limits.time =

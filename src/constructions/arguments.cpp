@@ -1,3 +1,5 @@
+#include "constructions/arguments.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -6,7 +8,7 @@
 #include <set>
 
 #include "attest/numeric/errors.hpp"
-#include "constructions/recipe.hpp"
+#include "model/structure.hpp"
 #include "numeric/rational_math.hpp"
 #include "numeric/spelling.hpp"
 
@@ -83,6 +85,16 @@ std::string canonical_value(const Parameter& parameter, const std::string& value
   return number.str();
 }
 
+Rational read_positive(const std::string& name, const std::string& value) {
+  return parse_rational(canonical_value({name, Parameter::Kind::positive, "", ""}, value));
+}
+
+const std::string& value_named(const NamedValues& values, std::string_view name) {
+  const auto found = std::ranges::find(values, name, &NamedValues::value_type::first);
+  if (found == values.end()) throw std::logic_error(fmt::format("{} has no value", name));
+  return found->second;
+}
+
 const Parameter& parameter_named(const std::vector<Parameter>& parameters, std::string_view name) {
   std::vector<std::string> names;
   for (const Parameter& parameter : parameters) {
@@ -115,10 +127,7 @@ bool Arguments::has(std::string_view name) const {
 }
 
 const std::string& Arguments::text(std::string_view name) const {
-  for (const auto& [each, value] : values_) {
-    if (each == name) return value;
-  }
-  throw std::logic_error("a recipe reads a parameter that has no value");
+  return value_named(values_, name);
 }
 
 Rational Arguments::number(std::string_view name) const { return parse_rational(text(name)); }

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "attest/numeric/errors.hpp"
-#include "check/scan.hpp"
+#include "check/time_limit.hpp"
+#include "model/structure.hpp"
 #include "numeric/machine.hpp"
 
 namespace attest {

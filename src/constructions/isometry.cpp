@@ -11,6 +11,7 @@
 #include "check/job_size.hpp"
 #include "check/multiset_order.hpp"
 #include "check/scan.hpp"
+#include "check/time_limit.hpp"
 #include "numeric/interval.hpp"
 #include "numeric/linear_algebra.hpp"
 #include "numeric/rational_math.hpp"
@@ -200,6 +201,19 @@ Isometry isometry_constant(const AveragingUnit& unit, const Options& options,
   const Enclosure squared(below / width_squared, largest.square / width_squared);
   return {Interval(squared, 128).sqrt().enclosure(128), squared.upper() <= Rational(1, 16),
           largest.supports};
+}
+
+std::optional<Isometry> isometry_to_report(const Subject& subject, bool asked,
+                                           const Options& options) {
+  constexpr double kLog10SupportsUnasked = 5.5;
+  const auto* unit = std::get_if<AveragingUnit>(&subject);
+  if (unit == nullptr || !has_sign_keys(*unit)) {
+    if (asked) throw InputError("delta is defined for keys of 1 and -1; leave out --delta");
+    return {};
+  }
+  if (asked) return isometry_constant(*unit, options);
+  if (log10_support_count(*unit) > kLog10SupportsUnasked) return {};
+  return isometry_constant(*unit, {.threads = options.threads});
 }
 
 }  // namespace attest

@@ -23,4 +23,8 @@ double log10_support_count(const AveragingUnit& unit);
 Isometry isometry_constant(const AveragingUnit& unit, const Options& options,
                            bool stop_past_a_quarter = false);
 
+/// δ, if it is `asked` for, or else if the subject has sign keys and few enough supports.
+std::optional<Isometry> isometry_to_report(const Subject& subject, bool asked,
+                                           const Options& options);
+
 }  // namespace attest

@@ -12,6 +12,7 @@
 #include "check/job_size.hpp"
 #include "check/multiset_order.hpp"
 #include "check/scan.hpp"
+#include "check/time_limit.hpp"
 
 namespace attest {
 namespace {

@@ -1,7 +1,7 @@
 #include "constructions/key_widths.hpp"
 
 #include "attest/numeric/errors.hpp"
-#include "check/scan.hpp"
+#include "check/time_limit.hpp"
 #include "constructions/averaging_parameters.hpp"
 #include "constructions/isometry.hpp"
 #include "constructions/key_choice.hpp"
@@ -18,7 +18,8 @@ void try_width(NamedValues parameters, std::size_t width, const Options& options
       decided(check(unit, Format::exact(), options)).verdict == Verdict::certified) {
     found.works = width;
   }
-  if (!found.leak_at_most_half && parse_rational(built.facts.back().second) <= Rational(1, 2)) {
+  if (!found.leak_at_most_half &&
+      parse_rational(value_named(built.facts, "leak")) <= Rational(1, 2)) {
     found.leak_at_most_half = width;
   }
   if (!found.delta_at_most_quarter && isometry_constant(unit, options, true).at_most_a_quarter) {
@@ -28,7 +29,9 @@ void try_width(NamedValues parameters, std::size_t width, const Options& options
 
 }  // namespace
 
-KeyWidths key_widths(const NamedValues& parameters, const Options& options) {
+KeyWidths key_widths(const std::string& name, const NamedValues& parameters,
+                     const Options& options) {
+  if (name != "qsa-rip") throw InputError("--widths is a table of its own for qsa-rip; name that");
   const Arguments arguments(recipe_named("qsa-rip").parameters, parameters, options);
   if (arguments.has("m") || keys_from_file(arguments)) {
     throw InputError("this table chooses the width itself; give no m and no key file");

@@ -14,7 +14,8 @@ struct KeyWidths {
   std::string limit;
 };
 
-/// `parameters` are those of qsa-rip, without m or a key file.
-KeyWidths key_widths(const NamedValues& parameters, const Options& options);
+/// Throws InputError unless they are qsa-rip and its parameters, without m or a key file.
+KeyWidths key_widths(const std::string& name, const NamedValues& parameters,
+                     const Options& options);
 
 }  // namespace attest

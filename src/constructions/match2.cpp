@@ -1,6 +1,7 @@
 // Theorem 6. With tokens as angles, cos(x_i + x_j) is 1 on a match and lower otherwise. A match
 // scores as much as the blank, and so takes at least half of the weight.
 #include "constructions/matching.hpp"
+#include "model/structure.hpp"
 
 namespace attest {
 namespace {

@@ -1,6 +1,7 @@
 // Theorem 18. A third-order score expands cos(x_i + x_j + x_k) into four products. The fifth
 // coordinate gives the pair of blanks the score of a match.
 #include "constructions/matching.hpp"
+#include "model/structure.hpp"
 
 namespace attest {
 namespace {

@@ -4,62 +4,23 @@
 #include <string>
 #include <vector>
 
-#include "attest/constructions/construction.hpp"
+#include "constructions/arguments.hpp"
 
 namespace attest {
 
-struct Parameter {
-  enum class Kind {
-    whole,
-    /// A whole number, or "all".
-    length,
-    positive,
-    not_negative,
-    /// Whole numbers and ranges, between commas.
-    list,
-    text,
-  };
-
-  std::string name;
-  Kind kind;
-  /// Empty if the default depends on other parameters. The help then says how.
-  std::string default_value;
-  std::string help;
-  std::size_t least = 1;
-  std::size_t most = 0;
+/// A claim that the Coq specification defines by name. It is what a theorem is then about.
+struct CoqName {
+  /// The module of Soundness, and the start of its lemmas' names.
+  std::string module;
+  std::string lemma;
+  /// KEYS in it stands for an averaging unit's keys.
+  std::string term;
 };
 
-/// Checks a value against its parameter, and returns it as it is printed.
-std::string canonical_value(const Parameter& parameter, const std::string& value);
-
-/// "3,5,7..9" gives 3, 5, 7, 8 and 9. A piece that is not a range is kept as it is.
-std::vector<std::string> expand_ranges(const std::string& name, const std::string& text);
-
-std::size_t read_whole(const std::string& name, const std::string& value, std::size_t least,
-                       std::size_t most);
-
-/// Checked values with their defaults, for a recipe to read.
-class Arguments {
- public:
-  Arguments(const std::vector<Parameter>& parameters, const NamedValues& given, Options options);
-
-  [[nodiscard]] bool has(std::string_view name) const;
-  [[nodiscard]] const std::string& text(std::string_view name) const;
-  /// As a Coq term of type Q.
-  [[nodiscard]] std::string coq_number(std::string_view name) const;
-  [[nodiscard]] Rational number(std::string_view name) const;
-  [[nodiscard]] std::size_t whole(std::string_view name) const;
-  [[nodiscard]] std::size_t whole_or(std::string_view name, std::size_t otherwise) const;
-  /// Empty for "all".
-  [[nodiscard]] std::optional<std::size_t> length() const;
-  [[nodiscard]] std::vector<std::size_t> list(std::string_view name) const;
-
-  [[nodiscard]] const NamedValues& values() const { return values_; }
-  [[nodiscard]] const Options& options() const { return options_; }
-
- private:
-  NamedValues values_;
-  Options options_;
+/// Construction::in_coq. A caller may edit the subject, so this keeps the one that has the name.
+struct NamedInCoq {
+  CoqName name;
+  Subject subject;
 };
 
 struct Built {
@@ -87,9 +48,8 @@ struct Recipe {
 };
 
 const std::vector<Recipe>& recipes();
-/// These throw InputError with the nearest valid name.
+/// Throws InputError with the nearest valid name.
 const Recipe& recipe_named(std::string_view name);
-const Parameter& parameter_named(const std::vector<Parameter>& parameters, std::string_view name);
 
 Recipe match2_recipe();
 Recipe match3_recipe();

@@ -31,13 +31,16 @@ Construction build(std::string_view name, const NamedValues& parameters, const O
   const Recipe& recipe = recipe_named(name);
   const Arguments arguments(recipe.parameters, parameters, options);
   Built built = recipe.build(arguments);
+  std::shared_ptr<const NamedInCoq> in_coq;
+  if (built.in_coq)
+    in_coq = std::make_shared<const NamedInCoq>(NamedInCoq{*built.in_coq, built.subject});
   return {recipe.name,
           std::move(built.subject),
           arguments.values(),
           std::move(built.facts),
           recipe.promised_shape,
-          std::move(built.in_coq),
-          Construction::Origin::built_in};
+          Construction::Origin::built_in,
+          in_coq};
 }
 
 Family temperature_family(std::string_view name, const NamedValues& parameters,

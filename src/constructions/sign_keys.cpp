@@ -76,25 +76,18 @@ long SignKeys::product(std::size_t a, std::size_t b) const {
          2 * static_cast<long>((negative_[a - 1] ^ negative_[b - 1]).count());
 }
 
-std::optional<SignKeys::Combination> SignKeys::least_norm(const Subset& subset) const {
+std::optional<OverDenominator> SignKeys::least_norm(const Subset& subset) const {
   RationalMatrix gram(subset.size());
   for (std::size_t k = 0; k < subset.size(); ++k) {
     for (const std::size_t member : subset) gram[k].emplace_back(product(subset[k], member));
   }
   const auto weights = solve(std::move(gram), RationalVector(subset.size(), 1));
   if (!weights) return {};
-  Combination combination{{}, 1};
-  for (const Rational& weight : *weights) {
-    combination.denominator = lcm(combination.denominator, denominator(weight));
-  }
-  for (const Rational& weight : *weights) {
-    combination.numerators.push_back(numerator(weight * combination.denominator));
-  }
-  return combination;
+  return over_one_denominator(*weights);
 }
 
 RationalVector SignKeys::least_norm_query(const Subset& subset) const {
-  const Combination combination = least_norm(subset).value();
+  const OverDenominator combination = least_norm(subset).value();
   RationalVector query;
   query.reserve(width());
   for (std::size_t d = 0; d < width(); ++d) {

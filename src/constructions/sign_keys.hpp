@@ -31,15 +31,10 @@ class SignKeys {
   [[nodiscard]] std::optional<Rational> least_norm_leak(const Subset& subset) const;
 
  private:
-  /// The query is Σ numerators[k]·(key of subset[k]) / denominator.
-  struct Combination {
-    std::vector<Integer> numerators;
-    Integer denominator;
-  };
-
   SignKeys(std::size_t length, std::size_t width)
       : negative_(length, boost::dynamic_bitset<>(width)) {}
-  [[nodiscard]] std::optional<Combination> least_norm(const Subset& subset) const;
+  /// The query is Σ numerators[k]·(key of subset[k]) / denominator.
+  [[nodiscard]] std::optional<OverDenominator> least_norm(const Subset& subset) const;
 
   std::vector<boost::dynamic_bitset<>> negative_;
 };

@@ -6,12 +6,6 @@
 namespace attest {
 namespace {
 
-Json exact_strings(const std::vector<Rational>& numbers) {
-  Json list = Json::array();
-  for (const Rational& number : numbers) list.push_back(number.str());
-  return list;
-}
-
 Json hard_input_json(const NamedAttack& attack, const HardInput& input) {
   Json json;
   if (input.data.empty()) {
@@ -41,8 +35,8 @@ std::string bound_list_json() {
               {"source", recipe.source},
               {"summary", recipe.summary},
               {"parameters", parameters_json(recipe.parameters)}};
-    if (!recipe.matrix_help.empty()) json["matrix"] = recipe.matrix_help;
-    if (!recipe.model_help.empty()) json["model"] = recipe.model_help;
+    if (!recipe.matrix_help.empty()) json["matrix_help"] = recipe.matrix_help;
+    if (!recipe.model_help.empty()) json["model_help"] = recipe.model_help;
     list.push_back(json);
   }
   return dumped({{"bounds", list}, {"open", kOpenConjecture}});
@@ -78,7 +72,7 @@ std::string report_json(const NamedAttack& result) {
     json["fails_on_one_of"].push_back(hard_input_json(result, input));
   }
   if (!result.matrix.empty()) json["matrix"] = result.matrix;
-  if (attack.error) json["error"] = attack.error->str();
+  if (attack.error) json["error_at_least"] = attack.error->str();
   return dumped(json);
 }
 

@@ -12,6 +12,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/scan.hpp"
+#include "check/time_limit.hpp"
 #include "io/system.hpp"
 #include "numeric/read_file.hpp"
 

@@ -9,7 +9,9 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/job_size.hpp"
+#include "constructions/recipe.hpp"
 #include "io/coq_terms.hpp"
+#include "io/model_file/document.hpp"
 #include "io/text_report.hpp"
 #include "model/structure.hpp"
 
@@ -27,6 +29,12 @@ void require_within_reach(double log10_cells) {
                   describe_size(log10_cells), kLog10MostCoqCells));
 }
 
+/// Null unless the specification has a name for this very subject.
+const CoqName* name_in_coq(const Construction& construction) {
+  const auto& named = construction.in_coq;
+  return named && is_same_subject(named->subject, construction.subject) ? &named->name : nullptr;
+}
+
 /// How a subject is written, and which lemmas prove things of it.
 class GoalWriter {
  public:
@@ -36,12 +44,14 @@ class GoalWriter {
     if (claim_ != nullptr && !claim_->task.length) {
       throw LimitError("Coq proves one length at a time; give a number for N");
     }
-    if (claim_ != nullptr && !construction.in_coq) {
+    if (claim_ == nullptr) require_within_reach(log10_cells({}));
+    name_ = name_in_coq(construction);
+    if (name_ != nullptr) {
+      use(*name_);
+    } else if (claim_ != nullptr) {
       const std::string model = define("model", "model", coq_model(claim_->model));
       use({"Model", "model",
            fmt::format("computes_task {} {}", model, define("task", "task", coq_task(*claim_)))});
-    } else if (construction.in_coq) {
-      use(*construction.in_coq);
     } else {
       const auto& unit = std::get<AveragingUnit>(construction.subject);
       require_within_reach(log10_binomial(unit.keys.size(), unit.subset_size) + 3);
@@ -66,7 +76,7 @@ class GoalWriter {
 
   [[nodiscard]] std::string witness(const Counterexample& failure) const {
     if (claim_ == nullptr) return coq_integers(failure.averaging.subsets[0]);
-    if (!construction_->in_coq) {
+    if (name_ == nullptr) {
       Input input = spell_out(failure.input);
       input.resize(*claim_->task.length, 1);  // closure may give only the start that fails
       return coq_integers(input);
@@ -108,12 +118,13 @@ class GoalWriter {
 
   [[nodiscard]] double log10_cells(const CheckResult& result) const {
     if (claim_ == nullptr) {
-      const auto& keys = std::get<AveragingUnit>(construction_->subject).keys;
-      return log10_of(result.inputs.value().base * keys.size() * keys[0].size());
+      const auto& unit = std::get<AveragingUnit>(construction_->subject);
+      return log10_binomial(unit.keys.size(), unit.subset_size) +
+             log10_of(unit.keys.size() * unit.keys[0].size());
     }
     const std::size_t length = *claim_->task.length;
     const std::size_t alphabet = claim_->model.embedding.alphabet();
-    if (construction_->in_coq) {  // by extreme inputs at order 2, and otherwise by multisets
+    if (name_ != nullptr) {  // by extreme inputs at order 2, and otherwise by multisets
       if (shape_of(claim_->model).order == 2) return 2 * log10_of(alphabet);
       return log10_binomial(length + alphabet - 1, length) +
              log10_of(cells_per_input(claim_->model, std::min(length, alphabet)));
@@ -125,6 +136,7 @@ class GoalWriter {
 
   const Construction* construction_;
   const Claim* claim_;
+  const CoqName* name_ = nullptr;
   CoqGoal goal_;
   std::string lemma_;
   std::string term_;

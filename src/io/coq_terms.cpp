@@ -108,7 +108,7 @@ class ModelWriter {
 
  private:
   std::string constant(const Expr& given) {
-    std::string& term = known_[&given.node()];
+    std::string& term = known_[&ExprNode::of(given)];
     if (!term.empty()) return term;
     term = coq_expressions({given}, shared_)[0];
     if (as_rational(given) == nullptr) term = share(term, shared_);

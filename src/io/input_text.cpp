@@ -7,7 +7,8 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "attest/numeric/errors.hpp"
-#include "constructions/recipe.hpp"
+#include "constructions/arguments.hpp"
+#include "model/structure.hpp"
 #include "numeric/rational_math.hpp"
 #include "numeric/spelling.hpp"
 

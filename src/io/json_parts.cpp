@@ -33,4 +33,10 @@ Json tokens_json(const Model& model, const Input& input) {
   return list;
 }
 
+Json exact_strings(const std::vector<Rational>& numbers) {
+  Json list = Json::array();
+  for (const Rational& number : numbers) list.push_back(number.str());
+  return list;
+}
+
 }  // namespace attest

@@ -15,4 +15,6 @@ Json parameters_json(const std::vector<Parameter>& parameters);
 /// Numbers, or strings where tokens have names.
 Json tokens_json(const Model& model, const Input& input);
 
+Json exact_strings(const std::vector<Rational>& numbers);
+
 }  // namespace attest

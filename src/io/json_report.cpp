@@ -5,6 +5,7 @@
 #include "io/input_text.hpp"
 #include "io/json_parts.hpp"
 #include "io/text_report.hpp"
+#include "model/structure.hpp"
 #include "numeric/enclosure_math.hpp"
 
 namespace attest {
@@ -60,9 +61,8 @@ Json construction_json(const Construction& construction) {
 Json witness_json(const Model& model, const Runs& input) {
   Json json;
   if (length_of(input) > kMostTokensListed) {
-    std::map<Token, std::size_t> counts;
-    for (const auto& [token, count] : input) counts[token] += count;
-    for (const auto& [token, count] : counts) json["counts"][token_name(model, token)] = count;
+    for (const auto& [token, count] : sorted_and_merged(input))
+      json["counts"][token_name(model, token)] = count;
     return json;
   }
   json["input"] = tokens_json(model, spell_out(input));
@@ -77,7 +77,7 @@ Json counterexample_json(const Construction& construction, const CheckResult& re
     if (failure.position != 0) json["position"] = failure.position;
   } else {
     json["subset"] = failure.averaging.subsets[0];
-    for (const auto& vector : failure.averaging.data) json["data"].push_back(vector[0].str());
+    for (const auto& vector : failure.averaging.data) json["data"].push_back(exact_strings(vector));
   }
   if (!failure.expected.empty()) json["expected"] = failure.expected;
   json[failure.is_fault ? "fault" : "got"] = failure.got;
@@ -118,6 +118,7 @@ Json precision_fields(const Construction& construction, const PrecisionResult& r
   Json json{{"verdict", name_of(result.verdict)},
             {"least", threshold_json(result.least)},
             {"stable", threshold_json(result.stable)},
+            {"proved", result.proved},
             {"passing_below_stable", result.passing_below_stable},
             {"failing", Json::array()}};
   if (result.stable) json["stable"]["proved"] = result.proved;
@@ -136,7 +137,7 @@ Json precision_fields(const Construction& construction, const PrecisionResult& r
 Json row_json(const SweepRow& row, const Sweep& sweep) {
   if (!row.construction) {
     return {{"verdict", row.is_invalid ? "invalid" : "undecided"},
-            {row.is_invalid ? "error" : "limit", row.problem},
+            {row.is_invalid ? "problem" : "limit", row.problem},
             {"construction", row.name},
             {"parameters", to_object(row.parameters)}};
   }
@@ -215,20 +216,24 @@ std::string evaluation_json(const Format& format, const Evaluation& result) {
   json["correct"] =
       result.outcome == Outcome::open ? Json() : Json(result.outcome == Outcome::right);
   if (result.fault) json["fault"] = result.fault->what;
-  if (!result.promised) json["promised"] = false;
+  json["within_promise"] = result.promised;
   json["format"] = format_json(format, result.integer_bits);
   return dumped(json);
 }
 
-std::string evaluation_json(const Format& format, const AveragingEvaluation& result) {
+std::string evaluation_json(const Format& format, const AveragingEvaluation& result,
+                            const Rational& tolerance) {
   Json json{{"output", Json::array()}, {"expected", Json::array()}, {"error", Json::array()}};
+  bool is_wrong = result.fault.has_value();
+  bool is_open = false;
   for (const AveragingRow& row : result.rows) {
-    Json expected = Json::array();
-    for (const Rational& value : row.expected) expected.push_back(value.str());
     json["output"].push_back(enclosures_json(row.output));
-    json["expected"].push_back(expected);
+    json["expected"].push_back(exact_strings(row.expected));
     json["error"].push_back(enclosure_json(row.error));
+    is_wrong = is_wrong || row.error.lower() > tolerance;
+    is_open = is_open || row.error.upper() > tolerance;
   }
+  json["correct"] = is_open && !is_wrong ? Json() : Json(!is_wrong);
   if (result.fault) json["fault"] = result.fault->what;
   json["format"] = format_json(format, result.integer_bits);
   return dumped(json);
@@ -260,7 +265,7 @@ std::string key_widths_json(const Sweep& sweep) {
               {"leak_at_most_one_half", width(row.widths.leak_at_most_half)},
               {"delta_at_most_one_quarter", width(row.widths.delta_at_most_quarter)}};
     const std::string problem = row.problem + row.widths.limit;
-    if (!problem.empty()) json[row.is_invalid ? "error" : "limit"] = problem;
+    if (!problem.empty()) json[row.is_invalid ? "problem" : "limit"] = problem;
     rows.push_back(json);
   }
   return dumped({{"rows", rows}});

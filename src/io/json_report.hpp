@@ -14,7 +14,8 @@ std::string check_json(const Construction& construction, const CheckResult& resu
 std::string tuned_json(const Construction& construction, const TunedResult& result);
 std::string precision_json(const Construction& construction, const PrecisionResult& result);
 std::string evaluation_json(const Format& format, const Evaluation& result);
-std::string evaluation_json(const Format& format, const AveragingEvaluation& result);
+std::string evaluation_json(const Format& format, const AveragingEvaluation& result,
+                            const Rational& tolerance);
 std::string proof_json(const Construction& construction, const ProofResult& result);
 std::string sweep_json(const Sweep& sweep);
 std::string key_widths_json(const Sweep& sweep);

@@ -1,7 +1,7 @@
 #include "attest/io/prove.hpp"
 
 #include "attest/numeric/errors.hpp"
-#include "check/scan.hpp"
+#include "check/time_limit.hpp"
 #include "io/coq_folder.hpp"
 
 namespace attest {

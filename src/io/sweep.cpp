@@ -5,14 +5,13 @@
 #include <algorithm>
 
 #include "attest/numeric/errors.hpp"
-#include "check/scan.hpp"
+#include "check/time_limit.hpp"
 #include "constructions/recipe.hpp"
 #include "io/checkpoint.hpp"
+#include "io/option_ranges.hpp"
 
 namespace attest {
 namespace {
-
-constexpr std::size_t kMostSweepRows = 10'000;
 
 std::vector<std::string> swept_values(const Parameter& parameter, const NamedValues& given) {
   const bool is_one_value =
@@ -36,7 +35,7 @@ void fill_row(SweepRow& row, const Sweep& sweep, const Options& options, Ledger*
   try {
     require_time_left(options);
     if (sweep.widths) {
-      row.widths = key_widths(row.parameters, options);
+      row.widths = key_widths(row.name, row.parameters, options);
       return;
     }
     Construction construction = row.own ? *row.own : build(row.name, row.parameters, options);
@@ -91,18 +90,6 @@ std::vector<SweepRow> sweep_rows(const std::string& name, const NamedValues& par
     rows = std::move(longer);
   }
   return rows;
-}
-
-std::vector<SweepRow> headline_rows() {
-  return {{"match2", {{"N", "5"}, {"M", "7"}}},
-          {"match2", {{"N", "6"}, {"M", "8"}}},
-          {"match2", {{"N", "1000000"}, {"M", "61"}}},
-          {"match3", {{"N", "4"}, {"M", "7"}}},
-          {"match3", {{"N", "8"}, {"M", "11"}}},
-          {"qsa-rip", {{"N", "8"}, {"q", "2"}, {"eps", "1/10"}, {"keys", "random"}}},
-          {"qsa-rip", {{"N", "16"}, {"q", "3"}, {"eps", "1/10"}, {"keys", "hadamard"}}},
-          {"qsa-cyclic", {{"N", "8"}, {"q", "2"}, {"eps", "1/10"}}},
-          {"qsa-cyclic", {{"N", "16"}, {"q", "3"}, {"eps", "1/10"}}}};
 }
 
 void run_sweep(Sweep& sweep, const Options& options, Ledger* ledger) {

@@ -49,7 +49,6 @@ struct Sweep {
 /// One row for each combination. Values may be lists and ranges, and a name may be repeated. For a
 /// parameter that is itself a list or a text, only repeating it makes a sweep.
 std::vector<SweepRow> sweep_rows(const std::string& name, const NamedValues& parameters);
-std::vector<SweepRow> headline_rows();
 
 /// Fills in every row, going on past any that fails or reaches a limit. Throws InputError if no
 /// row is valid.

@@ -5,6 +5,7 @@
 #include "lower_bounds/automaton_task.hpp"
 #include "lower_bounds/instances.hpp"
 #include "lower_bounds/state_classes.hpp"
+#include "model/structure.hpp"
 
 namespace attest {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "attest/lower_bounds/adversaries.hpp"
 #include "attest/lower_bounds/bound.hpp"
-#include "constructions/recipe.hpp"
+#include "constructions/arguments.hpp"
 
 namespace attest {
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "attest/numeric/errors.hpp"
+#include "check/method.hpp"
 #include "lower_bounds/bound_recipe.hpp"
 #include "numeric/matrix_file.hpp"
 #include "numeric/spelling.hpp"
@@ -19,7 +20,7 @@ void require_taken(const BoundRecipe& recipe, const Suspect& suspect) {
       !(recipe.rounds && (suspect.matrix || suspect.subject || recipe.attack == nullptr))) {
     throw InputError("there is nothing here for a format to round; leave it out");
   }
-  if (suspect.subject) std::visit([](const auto& each) { validate(each); }, *suspect.subject);
+  if (suspect.subject) validate_subject(*suspect.subject);
 }
 
 }  // namespace

@@ -6,7 +6,8 @@
 
 #include "attest/lower_bounds/bound.hpp"
 #include "attest/numeric/errors.hpp"
-#include "check/scan.hpp"
+#include "check/time_limit.hpp"
+#include "constructions/arguments.hpp"
 #include "model/evaluator.hpp"
 #include "model/structure.hpp"
 
@@ -22,8 +23,7 @@ Result certified(Result result) {
 }
 
 std::size_t figure_of(const BoundResult& result, const std::string& name) {
-  return std::stoull(
-      std::ranges::find(result.figures, name, &NamedValues::value_type::first)->second);
+  return std::stoull(value_named(result.figures, name));
 }
 
 BoundPair compare_averaging(const std::string& name, const NamedValues& sizes,

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "attest/numeric/errors.hpp"
-#include "check/scan.hpp"
+#include "check/time_limit.hpp"
 #include "constructions/parts.hpp"
 #include "lower_bounds/congest_run.hpp"
 #include "lower_bounds/instances.hpp"

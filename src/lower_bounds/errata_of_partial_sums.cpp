@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "attest/numeric/errors.hpp"
-#include "check/scan.hpp"
+#include "check/time_limit.hpp"
 #include "constructions/parts.hpp"
 #include "lower_bounds/errata.hpp"
 #include "numeric/interval.hpp"

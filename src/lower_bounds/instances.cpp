@@ -7,6 +7,7 @@
 #include "attest/numeric/errors.hpp"
 #include "check/job_size.hpp"
 #include "check/scan.hpp"
+#include "check/time_limit.hpp"
 
 namespace attest {
 namespace {

@@ -3,6 +3,7 @@
 
 #include "constructions/disjointness_gadget.hpp"
 #include "lower_bounds/gadgets.hpp"
+#include "model/structure.hpp"
 
 namespace attest {
 namespace {

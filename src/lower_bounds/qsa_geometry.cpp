@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "attest/numeric/errors.hpp"
-#include "check/scan.hpp"
+#include "check/time_limit.hpp"
 #include "lower_bounds/averaging_attack.hpp"
 #include "lower_bounds/instances.hpp"
 #include "model/validate.hpp"

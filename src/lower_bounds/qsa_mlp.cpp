@@ -6,7 +6,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/multiset_order.hpp"
-#include "check/scan.hpp"
+#include "check/time_limit.hpp"
 #include "lower_bounds/averaging_attack.hpp"
 #include "lower_bounds/instances.hpp"
 #include "numeric/linear_algebra.hpp"

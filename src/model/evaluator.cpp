@@ -8,6 +8,12 @@
 
 namespace attest {
 
+void require_working_bits(long bits) {
+  if (bits >= kLeastWorkingBits && bits <= kMostWorkingBits) return;
+  throw InputError(fmt::format("{} working bits are out of range; give {} to {}", bits,
+                               kLeastWorkingBits, kMostWorkingBits));
+}
+
 Evaluator::Evaluator(const Claim& claim, Format format, long most_working_bits)
     : claim_(&claim), format_(std::move(format)), oracle_(claim) {
   // In fixed_onward the width comes from the format, and more working bits would not narrow it.
@@ -90,9 +96,9 @@ Evaluation evaluate(const Claim& claim, const Format& format, const Runs& input,
                     const EvaluateOptions& options) {
   constexpr std::size_t kMostCells = 20'000'000;
   validate(claim);
+  require_working_bits(options.working_bits);
   const std::size_t length = length_of(input);
-  const std::size_t needed = claim.task.length.value_or(length);
-  if (length == 0 || (length != needed && !(length < needed && failures_persist(claim)))) {
+  if (!can_run_on(claim, length)) {
     throw InputError(
         fmt::format("the input has {} tokens; give it {}", length, claim.task.length.value_or(1)));
   }
@@ -112,7 +118,7 @@ Evaluation evaluate(const Claim& claim, const Format& format, const Runs& input,
   const Runs rows = order_matters ? as_runs(spell_out(input)) : input;
   Evaluator evaluator(claim, format, options.working_bits);
   return evaluator.evaluate(rows, evaluator.oracle().promises(rows), [&](std::size_t) {
-    if (options.on_row) options.on_row();
+    if (options.poll) options.poll();
     return options.trace;
   });
 }

@@ -9,6 +9,12 @@
 
 namespace attest {
 
+inline constexpr long kLeastWorkingBits = 128;
+inline constexpr long kMostWorkingBits = 1L << 24U;
+
+/// For what a caller gives as Options::working_bits.
+void require_working_bits(long bits);
+
 /// The plain evaluator: forward passes at rising working precision, until the outputs can be held
 /// against the task. Copy it for each thread. The claim must outlive it.
 class Evaluator {

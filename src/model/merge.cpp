@@ -32,9 +32,9 @@ Model merge(const Recurrence& u, const Recurrence& v, Head head) {
   }
   const std::size_t u_width = u.initial.size();
   const std::size_t v_width = v.initial.size();
-  Recurrence both{{},
-                  joined_state(u.initial, u_width, v.initial, v_width),
-                  joined_state(u.blank, u_width, v.blank, v_width)};
+  const bool has_blank = !u.blank.empty() || !v.blank.empty();
+  Recurrence both{{}, joined_state(u.initial, u_width, v.initial, v_width)};
+  if (has_blank) both.blank = joined_state(u.blank, u_width, v.blank, v_width);
   for (std::size_t token = 0; token < u.steps.size(); ++token) {
     Affine& step = both.steps.emplace_back(widened(u.steps[token], 0, v_width));
     for (Vector& row : widened(v.steps[token], u_width, 0).weights) {
@@ -48,7 +48,7 @@ Model merge(const Recurrence& u, const Recurrence& v, Head head) {
 
   Model model{Embedding::of_tokens(u.steps.size(), [](Token) { return Vector(); }),
               {{std::move(both)}, {Attention{{std::move(head)}}}}};
-  if (!u.blank.empty() || !v.blank.empty()) model.embedding.blank.emplace();
+  if (has_blank) model.embedding.blank.emplace();
   return model;
 }
 

@@ -1,9 +1,7 @@
 #include "attest/model/model.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "attest/model/task.hpp"
 #include "model/structure.hpp"
 #include "numeric/expr_node.hpp"
 
@@ -43,9 +41,6 @@ Embedding Embedding::of_tokens_and_positions(
 Expr coordinate(std::size_t index) { return make_variable({Source::stream, index}); }
 Expr cell_score() { return make_variable({Source::score}); }
 Expr edge(std::size_t from, std::size_t to) { return make_variable({Source::edge, from, to}); }
-Expr token_at(std::size_t index) { return make_variable({Source::token, index}); }
-Expr position_at(std::size_t index) { return make_variable({Source::position, index}); }
-Expr count_of(Token token) { return make_variable({Source::count, token}); }
 
 Shape shape_of(const Model& model) {
   Shape shape{.depth = model.layers.size()};
@@ -65,24 +60,6 @@ Shape shape_of(const Model& model) {
   }
   shape.stream_width = std::max(shape.stream_width, width);
   return shape;
-}
-
-Runs as_runs(const Input& input) {
-  Runs runs;
-  runs.reserve(input.size());
-  for (const Token token : input) runs.push_back({token});
-  return runs;
-}
-
-Input spell_out(const Runs& runs) {
-  Input input;
-  for (const TokenRun& run : runs) input.insert(input.end(), run.count, run.token);
-  return input;
-}
-
-std::size_t length_of(const Runs& runs) {
-  return std::accumulate(runs.begin(), runs.end(), std::size_t{0},
-                         [](std::size_t sum, const TokenRun& run) { return sum + run.count; });
 }
 
 }  // namespace attest

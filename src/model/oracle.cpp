@@ -190,8 +190,4 @@ Table tabulate(const Claim& claim, const std::function<void()>& on_input) {
   return table;
 }
 
-bool has_callback(const Task& task) {
-  return task.promise.callback || std::holds_alternative<Callback>(task.rule);
-}
-
 }  // namespace attest

@@ -45,7 +45,4 @@ class Oracle {
 /// `on_input` may throw to cancel.
 Table tabulate(const Claim& claim, const std::function<void()>& on_input = {});
 
-/// Whether the task or its promise is a function, which only tabulate() can write down.
-bool has_callback(const Task& task);
-
 }  // namespace attest

@@ -33,8 +33,9 @@ Values Store::operator()(Values values, std::string_view what) {
 }
 
 Enclosure Store::constant(const Expr& value, std::string_view what) {
-  if (value.node().op == Op::cos_turns && format_.kind() == Format::Kind::fixed) {
-    if (auto rounded = quickly_rounded_cos(value.node().numbers[0], format_.fraction_bits())) {
+  if (ExprNode::of(value).op == Op::cos_turns && format_.kind() == Format::Kind::fixed) {
+    if (auto rounded =
+            quickly_rounded_cos(ExprNode::of(value).numbers[0], format_.fraction_bits())) {
       integer_bits_ = std::max(integer_bits_, integer_bits_of(*rounded));
       return Enclosure(std::move(*rounded));
     }

@@ -15,9 +15,9 @@ class ConstantStore {
 
   /// Constants are often shared, such as one position's cosine among all tokens.
   const Enclosure& number(const Expr& constant, const std::string& what) {
-    auto found = known_.find(&constant.node());
+    auto found = known_.find(&ExprNode::of(constant));
     if (found == known_.end()) {
-      found = known_.emplace(&constant.node(), store_->constant(constant, what)).first;
+      found = known_.emplace(&ExprNode::of(constant), store_->constant(constant, what)).first;
     }
     return found->second;
   }

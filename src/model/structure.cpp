@@ -135,4 +135,13 @@ bool next_tuple(std::vector<std::size_t>& digits, std::size_t base) {
   return false;
 }
 
+bool can_run_on(const Claim& claim, std::size_t length) {
+  const std::size_t needed = claim.task.length.value_or(length);
+  return length > 0 && (length == needed || (length < needed && failures_persist(claim)));
+}
+
+bool has_callback(const Task& task) {
+  return task.promise.callback || std::holds_alternative<Callback>(task.rule);
+}
+
 }  // namespace attest

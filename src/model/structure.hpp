@@ -10,6 +10,7 @@
 namespace attest {
 
 inline constexpr Token kBlank = 0;
+inline constexpr std::size_t kLongestInput = 1'000'000'000'000'000;
 
 /// The width of a layer's vectors before its MLP, and after it.
 std::size_t mixed_width(const Layer& layer, std::size_t input_width);
@@ -35,12 +36,17 @@ std::optional<std::string> why_order_matters(const Claim& claim);
 /// automaton that asks of every position of every input.
 bool failures_persist(const Claim& claim);
 
+/// Whether that many tokens are an input, or a start of one whose failure would persist.
+bool can_run_on(const Claim& claim, std::size_t length);
+
 /// Whether the task's list of positions, if it has one, includes this one.
 bool is_asked(const Task& task, std::size_t position);
 
 /// Whether inputs must be tested against the promise one by one.
 bool filters_inputs(const Task& task);
 bool has_promise(const Task& task);
+/// Whether the task or its promise is a function, which only tabulate() can write down.
+bool has_callback(const Task& task);
 
 /// The tokens that the promise's lists allow at a position, rising.
 std::vector<Token> allowed_tokens(const Claim& claim, std::size_t position);
@@ -50,5 +56,8 @@ Integer cells_per_input(const Model& model, std::size_t tokens);
 
 /// Counts through all tuples of digits below `base`, the last digit fastest.
 bool next_tuple(std::vector<std::size_t>& digits, std::size_t base);
+
+/// Sorted by token, with no empty run.
+Runs sorted_and_merged(const Runs& runs);
 
 }  // namespace attest

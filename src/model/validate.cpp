@@ -18,7 +18,7 @@ constexpr const char* kNotConstant = "a stored number reads a variable; make it 
 void require_constants(const Vector& vector, std::size_t width, const Place& place) {
   place.require_size(vector.size(), width, "numbers");
   for (std::size_t d = 0; d < width; ++d) {
-    if (!vector[d].node().is_constant) place[d].fail(kNotConstant);
+    if (!ExprNode::of(vector[d]).is_constant) place[d].fail(kNotConstant);
   }
 }
 
@@ -65,14 +65,17 @@ void validate_head(const Claim& claim, const Head& head, std::size_t input_width
   validate_affine(head.query, key_width, input_width, place / "query");
   validate_affines(head.keys, key_width, input_width, place / "keys");
   validate_affines(head.values, value_width, input_width, place / "values");
-  (place / "scale").require(head.scale.node().is_constant, kNotConstant);
+  (place / "scale").require(ExprNode::of(head.scale).is_constant, kNotConstant);
   place.require(head.mask.kind != Mask::Kind::window || head.mask.width > 0 ||
                     claim.model.embedding.blank.has_value(),
                 "with a window of 0 and no blank a row attends to nothing; widen the window");
+  place.require(head.mask.kind == Mask::Kind::window || head.mask.width == 0,
+                "only a window has a width; use Mask::window");
   const Place ages = place / "age_bias";
   ages.require(head.age_bias.empty() || head.order() == 2,
                "only a head of order 2 can have an age bias; remove it");
-  for (const auto& [age, bias] : head.age_bias) ages.require(bias.node().is_constant, kNotConstant);
+  for (const auto& [age, bias] : head.age_bias)
+    ages.require(ExprNode::of(bias).is_constant, kNotConstant);
   if (!head.kappa) return;
   require_graph(claim, place / "kappa");
   require_variables(
@@ -101,7 +104,12 @@ void validate_layer(const Claim& claim, const Layer& layer, std::size_t input_wi
     (place / "steps")
         .require_size(recurrence.steps.size(), claim.model.embedding.alphabet(), "maps");
     validate_affines(recurrence.steps, width, width, place / "steps");
-    if (!recurrence.blank.empty()) require_constants(recurrence.blank, width, place / "blank");
+    if (!recurrence.blank.empty()) {
+      (place / "blank")
+          .require(claim.model.embedding.blank.has_value(),
+                   "the model has no blank; give it one, or remove this");
+      require_constants(recurrence.blank, width, place / "blank");
+    }
   }
   const std::size_t width = mixed_width(layer, input_width);
   require_variables(

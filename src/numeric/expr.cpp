@@ -18,7 +18,7 @@ Expr folded(Op op, const Expr& a, const Expr& b, Fold fold) {
 }
 
 Expr of_constant(Op op, const Expr& operand) {
-  if (!operand.node().is_constant) {
+  if (!ExprNode::of(operand).is_constant) {
     throw InputError("ln and sqrt take constants only; use a look-up table for a variable");
   }
   return make_expr(op, {operand});
@@ -42,11 +42,12 @@ ExprNode::~ExprNode() {
 Expr make_expr(Op op, std::vector<Expr> operands, std::vector<Rational> numbers) {
   auto node = std::make_shared<ExprNode>();
   node->op = op;
-  node->is_constant = std::all_of(operands.begin(), operands.end(),
-                                  [](const Expr& operand) { return operand.node().is_constant; });
+  node->is_constant = std::all_of(operands.begin(), operands.end(), [](const Expr& operand) {
+    return ExprNode::of(operand).is_constant;
+  });
   node->operands = std::move(operands);
   node->numbers = std::move(numbers);
-  return Expr(std::move(node));
+  return ExprNode::wrap(std::move(node));
 }
 
 Expr make_variable(Variable variable) {
@@ -54,11 +55,11 @@ Expr make_variable(Variable variable) {
   node->op = Op::variable;
   node->variable = variable;
   node->is_constant = false;
-  return Expr(std::move(node));
+  return ExprNode::wrap(std::move(node));
 }
 
 const Rational* as_rational(const Expr& expr) {
-  return expr.node().op == Op::rational ? expr.node().numbers.data() : nullptr;
+  return ExprNode::of(expr).op == Op::rational ? ExprNode::of(expr).numbers.data() : nullptr;
 }
 
 Expr::Expr() : Expr(0) {}

@@ -53,6 +53,9 @@ struct ExprNode {
   ExprNode& operator=(const ExprNode&) = delete;
   ExprNode& operator=(ExprNode&&) = delete;
   ~ExprNode();
+
+  static const ExprNode& of(const Expr& expr) { return *expr.node_; }
+  static Expr wrap(std::shared_ptr<ExprNode> node) { return Expr(std::move(node)); }
 };
 
 Expr make_expr(Op op, std::vector<Expr> operands, std::vector<Rational> numbers = {});

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "attest/numeric/errors.hpp"
+#include "numeric/onward_format.hpp"
 #include "numeric/rational_math.hpp"
 #include "numeric/spelling.hpp"
 
@@ -41,8 +42,8 @@ Format Format::fixed(long fraction_bits) { return {Kind::fixed, "fixed", fractio
 
 Format Format::exact() { return {Kind::exact, "exact", 0}; }
 
-Format Format::fixed_onward(long fraction_bits) {
-  return {Kind::fixed_onward, "fixed", fraction_bits};
+Format onward_format(long fraction_bits) {
+  return {Format::Kind::fixed_onward, "fixed", fraction_bits};
 }
 
 std::vector<std::string> Format::names() {

@@ -3,24 +3,22 @@
 #include <algorithm>
 
 namespace attest {
-namespace {
 
-std::vector<Integer> without_denominators(const RationalVector& row) {
-  Integer common = 1;
-  for (const Rational& entry : row) common = lcm(common, denominator(entry));
-  std::vector<Integer> integers;
-  integers.reserve(row.size());
-  for (const Rational& entry : row)
-    integers.push_back(common / denominator(entry) * numerator(entry));
-  return integers;
+OverDenominator over_one_denominator(const RationalVector& numbers) {
+  OverDenominator scaled{{}, 1};
+  for (const Rational& each : numbers)
+    scaled.denominator = lcm(scaled.denominator, denominator(each));
+  scaled.numerators.reserve(numbers.size());
+  for (const Rational& each : numbers) {
+    scaled.numerators.push_back(scaled.denominator / denominator(each) * numerator(each));
+  }
+  return scaled;
 }
-
-}  // namespace
 
 // Bareiss's elimination. Every entry stays a minor, so each division is exact and needs no gcd.
 std::vector<std::size_t> reduce_rows(RationalMatrix& matrix, const std::function<void()>& on_step) {
   std::vector<std::vector<Integer>> rows;
-  for (const RationalVector& row : matrix) rows.push_back(without_denominators(row));
+  for (const RationalVector& row : matrix) rows.push_back(over_one_denominator(row).numerators);
   std::vector<std::size_t> pivots;
   Integer last_pivot = 1;
   const std::size_t columns = matrix.empty() ? 0 : matrix[0].size();

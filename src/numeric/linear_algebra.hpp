@@ -11,6 +11,14 @@ namespace attest {
 using RationalVector = std::vector<Rational>;
 using RationalMatrix = std::vector<RationalVector>;
 
+struct OverDenominator {
+  std::vector<Integer> numerators;
+  Integer denominator;
+};
+
+/// Over their least common denominator.
+OverDenominator over_one_denominator(const RationalVector& numbers);
+
 /// Brings the matrix to reduced row echelon form. Returns the pivot column of each nonzero row.
 /// `on_step` may throw to cancel.
 std::vector<std::size_t> reduce_rows(RationalMatrix& matrix,

@@ -56,7 +56,8 @@ ExactMachine make_machine(std::vector<Expr> outputs, long bits) {
 
 Computed<Enclosure> enclose_constant(const Expr& constant, long bits) {
   if (const Rational* value = as_rational(constant)) return {Enclosure(*value)};
-  if (constant.node().op == Op::cos_turns) return enclose_leaf(constant.node(), {}, bits);
+  if (ExprNode::of(constant).op == Op::cos_turns)
+    return enclose_leaf(ExprNode::of(constant), {}, bits);
   const ExactMachine machine = make_machine({constant}, bits);
   const Computed<Enclosure>& result = machine.at(machine.program().outputs()[0]);
   if (result.trouble != Trouble::none && result.trouble != Trouble::open) {

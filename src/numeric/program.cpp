@@ -10,11 +10,11 @@ Program::Program(std::vector<Expr> outputs) : roots_(std::move(outputs)) {
   std::vector<Step> unfinished;  // an explicit stack, since graphs can be very deep
   const auto begin = [&](const ExprNode& node) { unfinished.push_back({node.op, &node, {}}); };
   for (const Expr& root : roots_) {
-    if (!step_of.contains(&root.node())) begin(root.node());
+    if (!step_of.contains(&ExprNode::of(root))) begin(ExprNode::of(root));
     while (!unfinished.empty()) {
       Step& step = unfinished.back();
       if (step.operands.size() < step.node->operands.size()) {
-        const ExprNode& next = step.node->operands[step.operands.size()].node();
+        const ExprNode& next = ExprNode::of(step.node->operands[step.operands.size()]);
         if (const auto found = step_of.find(&next); found != step_of.end()) {
           step.operands.push_back(found->second);
         } else {
@@ -27,7 +27,7 @@ Program::Program(std::vector<Expr> outputs) : roots_(std::move(outputs)) {
       steps_.push_back(std::move(step));
       unfinished.pop_back();
     }
-    outputs_.push_back(step_of.at(&root.node()));
+    outputs_.push_back(step_of.at(&ExprNode::of(root)));
   }
 }
 

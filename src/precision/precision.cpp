@@ -8,6 +8,8 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
+#include "check/time_limit.hpp"
+#include "numeric/onward_format.hpp"
 #include "precision/witness.hpp"
 
 namespace attest {
@@ -43,7 +45,7 @@ class PrecisionSearch {
       return false;
     }
     const CheckResult& kept = result_.by_fraction_bits.emplace_back(std::move(checked));
-    const Format onward = Format::fixed_onward(fraction_bits);
+    const Format onward = onward_format(fraction_bits);
     if (kept.verdict == Verdict::refuted) {
       passes_in_a_row_ = 0;
       WitnessRunner runner(*subject_, onward);
@@ -59,7 +61,7 @@ class PrecisionSearch {
   }
 
   bool intervals_will_close() {
-    const Format finest_format = Format::fixed_onward(max_bits_);
+    const Format finest_format = onward_format(max_bits_);
     if (covers(finest_format, true).verdict == Verdict::certified) {
       passes_in_doubles_ = 3 * kPatience;
       return true;
@@ -118,7 +120,8 @@ class PrecisionSearch {
 }  // namespace
 
 PrecisionResult precision(const Subject& subject, const Options& options, long max_bits) {
-  std::visit([](const auto& each) { validate(each); }, subject);
+  validate_subject(subject);
+  require_working_bits(options.working_bits);
   if (max_bits < 1 || max_bits > Format::kMostFractionBits) {
     throw InputError(fmt::format("a limit of {} bits is out of range; give 1 to {}", max_bits,
                                  Format::kMostFractionBits));

@@ -9,6 +9,7 @@
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
 #include "check/scan.hpp"
+#include "check/time_limit.hpp"
 #include "numeric/rational_math.hpp"
 #include "precision/witness.hpp"
 
@@ -44,7 +45,7 @@ class CandidateCursor final : public Cursor {
 
   Outcome visit(Tally& /*tally*/) override {
     const Subject subject = (*candidates_->family)(candidates_->temperature(rank_));
-    std::visit([](const auto& each) { validate(each); }, subject);
+    validate_subject(subject);
     const Format format = Format::fixed(candidates_->fraction_bits);
     const long integer_bits = candidates_->bits - 1 - candidates_->fraction_bits;
     WitnessRunner runner(subject, format);
@@ -110,6 +111,7 @@ void try_precision(const Family& family, const Options& options, long bits,
 }  // namespace
 
 TunedResult tune(const Family& family, const Options& options, long max_bits) {
+  require_working_bits(options.working_bits);
   if (max_bits < 1) throw InputError("the limit on bits is below 1; raise it");
   max_bits = std::min(max_bits, kMostTunedBits);
   TunedResult best;

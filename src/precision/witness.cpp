@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/structure.hpp"
+#include "model/validate.hpp"
 
 namespace attest {
 
@@ -23,10 +24,7 @@ bool WitnessRunner::fails_on(const Counterexample& witness) {
       return run.token <= claim.model.embedding.alphabet() &&
              (run.count == 1 || !why_order_matters(claim));
     };
-    const std::size_t length = length_of(witness.input);
-    const std::size_t needed = claim.task.length.value_or(length);
-    if ((length != needed && !(length < needed && failures_persist(claim))) ||
-        !std::ranges::all_of(witness.input, fits) ||
+    if (!can_run_on(claim, length_of(witness.input)) || !std::ranges::all_of(witness.input, fits) ||
         !evaluator_->oracle().promises(witness.input)) {
       return false;
     }
@@ -35,6 +33,10 @@ bool WitnessRunner::fails_on(const Counterexample& witness) {
     return run.outcome == Outcome::wrong;
   }
   const auto& unit = std::get<AveragingUnit>(*subject_);
+  if (witness.averaging.data.size() != unit.keys.size() ||
+      !is_subset_of(unit, witness.averaging.subsets.at(0))) {
+    return false;
+  }
   const AveragingEvaluation run = evaluate(unit, format_, witness.averaging);
   integer_bits_ = std::max(integer_bits_, run.integer_bits);
   return run.fault || run.rows[0].error.lower() > unit.tolerance;

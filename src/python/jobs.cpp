@@ -1,13 +1,15 @@
 // Each job returns the command line's own text and JSON.
-#include "check/scan.hpp"
+#include "check/method.hpp"
+#include "check/time_limit.hpp"
 #include "io/bound_json.hpp"
 #include "io/bound_text.hpp"
-#include "io/heat_map.hpp"
-#include "io/input_text.hpp"
+#include "io/evaluation_report.hpp"
 #include "io/json_report.hpp"
+#include "io/option_ranges.hpp"
 #include "io/sweep_plots.hpp"
 #include "io/table.hpp"
 #include "io/text_report.hpp"
+#include "model/structure.hpp"
 #include "python/interruptible.hpp"
 
 namespace attest {
@@ -51,7 +53,8 @@ std::monostate save_job(const Options& options, const Construction& construction
 
 Report check_job(const Options& options, const Construction& construction, const Format& format) {
   const CheckResult result = check(construction.subject, format, options);
-  return {check_text(construction, result, {}), check_json(construction, result, {})};
+  const auto isometry = isometry_to_report(construction.subject, false, options);
+  return {check_text(construction, result, isometry), check_json(construction, result, isometry)};
 }
 
 Report precision_job(const Options& options, const Construction& construction,
@@ -77,34 +80,23 @@ Report prove_job(const Options& options, const Construction& construction,
   return {proof_text(construction, result), proof_json(construction, result)};
 }
 
+Report with_plot_saved(const EvaluationReport& report, const MaybePath& plot) {
+  if (plot) save_figure(report.figure.value(), *plot);
+  return {report.text, report.json};
+}
+
 Report evaluate_job(const Options& options, const Construction& construction, const Format& format,
                     const TypedRuns& typed, const MaybePath& plot) {
-  const auto* claim = std::get_if<Claim>(&construction.subject);
-  if (claim == nullptr) throw InputError("sparse averaging needs data too; give data=");
-  Runs input = read_tokens(claim->model, typed);
-  if (plot) input = as_runs(plottable_input(input));
-  const Evaluation result =
-      evaluate(*claim, format, input, evaluate_options(options, plot.has_value()));
-  if (plot) {
-    save_figure(heat_map(run_title(construction, format, result.integer_bits), *claim,
-                         spell_out(input), result),
-                *plot);
-  }
-  return {evaluation_text(construction, format, input, result), evaluation_json(format, result)};
+  return with_plot_saved(report_evaluation(construction, format, typed, plot.has_value(), options),
+                         plot);
 }
 
 Report average_job(const Options& /*options*/, const Construction& construction,
                    const Format& format, const std::vector<Subset>& subsets,
                    const decltype(AveragingInput::data)& data, const MaybePath& plot) {
-  const auto* unit = std::get_if<AveragingUnit>(&construction.subject);
-  if (unit == nullptr) throw InputError("only sparse averaging takes data; remove it");
-  const AveragingInput input{subsets, data};
-  const AveragingEvaluation result = evaluate(*unit, format, input);
-  if (plot) {
-    save_figure(heat_map(run_title(construction, format, result.integer_bits), input, result),
-                *plot);
-  }
-  return {evaluation_text(construction, format, input, result), evaluation_json(format, result)};
+  return with_plot_saved(
+      report_evaluation(construction, format, AveragingInput{subsets, data}, plot.has_value()),
+      plot);
 }
 
 Sweep table_job(const Options& options, const std::vector<SweepRow>& rows,
@@ -137,6 +129,13 @@ Report bound_job(const Options& options, bool attacks, const std::string& name,
 }
 
 void bind_settings(py::module_& core) {
+  core.attr("MOST_THREADS") = kMostThreads;
+  core.attr("MOST_STATES") = kMostStates;
+  core.attr("MOST_SECONDS_OR_GIBIBYTES") = kMostSecondsOrGibibytes;
+  core.attr("MOST_ROWS") = kMostSweepRows;
+  core.attr("MOST_FRACTION_BITS") = Format::kMostFractionBits;
+  core.attr("WORKING_BITS") = std::pair(kLeastWorkingBits, kMostWorkingBits);
+  core.attr("LONGEST_INPUT") = kLongestInput;
   py::class_<Options>(core, "Options")
       .def(py::init())
       .def_readwrite("count", &Options::count)

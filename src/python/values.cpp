@@ -20,7 +20,7 @@ void bind_expressions(py::module_& core) {
   core.def("apply", apply_operator);
   core.def("estimate", [](const Expr& expr) -> std::optional<Rational> {
     constexpr long kShownBits = 128;
-    if (!expr.node().is_constant) return {};
+    if (!ExprNode::of(expr).is_constant) return {};
     const Computed<Enclosure> known = enclose_constant(expr, kShownBits);
     if (known.trouble != Trouble::none) return {};
     return (known.value.lower() + known.value.upper()) / 2;

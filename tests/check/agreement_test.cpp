@@ -129,6 +129,7 @@ TEST_CASE("heads that see only their own position agree with plain enumeration")
     Claim claim = random_claim(random, false);
     claim.model.embedding.blank.reset();
     for (Layer& layer : claim.model.layers) {
+      if (auto* recurrence = std::get_if<Recurrence>(&layer.mixer)) recurrence->blank.clear();
       auto* attention = std::get_if<Attention>(&layer.mixer);
       if (attention == nullptr) continue;
       for (Head& head : attention->heads) head.mask = Mask::window(1);

@@ -145,4 +145,23 @@ TEST_CASE("the kernel stays right when its memos are emptied") {
   CHECK(check(claim, Format::fixed(0), {.threads = 1}).bits() == 14);
 }
 
+TEST_CASE("working bits out of range are refused") {
+  const Subject match2 = build("match2").subject;
+  for (const long bits : {0L, std::numeric_limits<long>::max()}) {
+    const Options options{.working_bits = bits};
+    CHECK_CONTAINS(message_of([&] { check(match2, Format::exact(), options); }), "working bits");
+    CHECK_CONTAINS(message_of([&] { precision(match2, options); }), "working bits");
+  }
+}
+
+TEST_CASE("a condition of an Exists guards those after it, and not those before") {
+  Claim claim = scored_tokens({0, 0}, {0, 0}, 2, 0);
+  const Options in_order{.method = Method::enumerate};
+  const Expr gap = position_at(0) - position_at(1);
+  claim.task.rule = Exists{1, {token_at(0) < token_at(1), 1 / gap == 7}};
+  CHECK(check(claim, Format::fixed(0), in_order).verdict == Verdict::certified);
+  claim.task.rule = Exists{1, {1 / (token_at(0) - token_at(1)) == 7, gap == 5}};
+  CHECK_CONTAINS(message_of([&] { check(claim, Format::fixed(0), in_order); }), "division by zero");
+}
+
 }  // namespace attest::test

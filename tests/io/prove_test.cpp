@@ -94,6 +94,23 @@ TEST_CASE("Coq: a wrong F, a changed weight, a changed witness and an axiom are 
   CHECK(std::filesystem::is_empty(scratch.path("proof/results")));
 }
 
+TEST_CASE("a built-in that was edited in code is spelt out, and not named") {
+  Construction match2 = build("match2", {{"N", "2"}, {"M", "3"}});
+  CHECK_CONTAINS(goal_at(match2, 8).statement, "correct_at (match2 2 3 default_c)");
+  std::get<Claim>(match2.subject).task.positions = {1};
+  CHECK_CONTAINS(goal_at(match2, 8).statement, "correct_at (computes_task ");
+
+  Construction cyclic = build("qsa-cyclic", {{"N", "4"}});
+  CHECK_CONTAINS(goal_at(cyclic, 0).statement, "correct_at (qsa_cyclic 4 2 ");
+  auto& unit = std::get<AveragingUnit>(cyclic.subject);
+  unit.query = [as_built = unit.query](const Subset& subset) {
+    std::vector<Rational> query = as_built(subset);
+    if (subset == Subset{3, 4}) ++query[0];  // the same weights, from other numbers
+    return query;
+  };
+  CHECK_CONTAINS(goal_at(cyclic, 0).statement, "correct_at (averaging_unit ");
+}
+
 TEST_CASE("Coq: a figure is marked only if Coq accepted it") {
   const Scratch scratch;
   const std::string folder = scratch.path("proof");

@@ -71,11 +71,12 @@ TEST_CASE("a layer rounds each head, and then their sum with the residual") {
 
 TEST_CASE("a recurrence rounds each state, and gives the blank its own") {
   Claim claim = scored_tokens({0, 0}, {0, 0}, 3, 0);
-  const Recurrence halve_or_add{{{{{Rational(1, 2)}}}, {{{1}}, {1}}}, {Rational(3, 2)}, {10}};
+  const Recurrence halve_or_add{{{{{Rational(1, 2)}}}, {{{1}}, {1}}}, {Rational(3, 2)}};
   claim.model.layers = {{halve_or_add}};
   CHECK(outputs_of(claim, Format::fixed(1), {1, 2, 1}) == Texts{"1", "2", "1"});
   CHECK(outputs_of(claim, Format::exact(), {1, 2, 1}) == Texts{"3/4", "7/4", "7/8"});
   claim.model.embedding.blank = {0, 0};
+  std::get<Recurrence>(claim.model.layers[0].mixer).blank = {10};
   const Head own_and_blank{{{{0}}}, {{{{0}}}}, {{{{1}}}}, 1, Mask::window(1)};
   claim.model.layers.push_back({Attention{{own_and_blank}}});
   CHECK(outputs_of(claim, Format::fixed(1), {1, 2, 1}) == Texts{"11/2", "6", "11/2"});

@@ -46,4 +46,13 @@ TEST_CASE("a malformed claim is refused with its place") {
       "2 outputs for 3 tokens");
 }
 
+TEST_CASE("a field that would be ignored is refused") {
+  Claim wide = built_claim("match2", {});
+  only_head(wide).mask = {.width = 3};
+  CHECK_CONTAINS(message_of([&] { validate(wide); }), "only a window has a width");
+  Claim hybrid = built_claim("hybrid-lookup", {});
+  hybrid.model.embedding.blank.reset();
+  CHECK_CONTAINS(message_of([&] { validate(hybrid); }), "layers[0].blank: the model has no blank");
+}
+
 }  // namespace attest::test

@@ -1,3 +1,4 @@
+#include "numeric/onward_format.hpp"
 #include "support/files.hpp"
 #include "support/random_claims.hpp"
 #include "support/small_claims.hpp"
@@ -28,7 +29,7 @@ TEST_CASE("a verdict on all finer formats holds for each of them") {
     Random random(seed);
     const Claim claim = random_matcher(random, seed % 5 == 0 ? 3 : 2, seed % 2 == 0);
     const long first = random.between(0, 10);
-    const Verdict onward = check(claim, Format::fixed_onward(first)).verdict;
+    const Verdict onward = check(claim, onward_format(first)).verdict;
     ++seen[onward];
     if (onward == Verdict::undecided) continue;
     for (const long extra : {0, 1, 2, 3, 7, 40}) {

@@ -65,4 +65,14 @@ TEST_CASE("tuning past its limit is undecided") {
   CHECK_CONTAINS(message_of([] { temperature_family("match2", {{"c", "3"}}); }), "leave out c=");
 }
 
+TEST_CASE("a family of averaging units may change its size with c") {
+  const TunedResult found = tune([](const Rational& c) {
+    auto unit = std::get<AveragingUnit>(
+        build("qsa-cyclic", {{"N", c < 3 ? "3" : "2"}, {"q", "1"}}).subject);
+    if (c < 3) unit.query = [](const Subset&) { return std::vector<Rational>(3); };
+    return unit;
+  });
+  CHECK(found.c == 3);
+}
+
 }  // namespace attest::test

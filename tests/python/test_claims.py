@@ -30,14 +30,17 @@ def test_a_claim_gets_what_the_built_in_gets():
     assert not result
     assert (result.verdict, result.method) == ("refuted", "multisets")
     assert (result.failures, result.inputs, result.bits) == (4380, 16807, 15)
-    assert result.counterexample == attest.Counterexample((1, 1, 1, 2, 5), 4, "1", "0", None)
+    assert result.counterexample == attest.Counterexample(
+        input=(1, 1, 1, 2, 5), position=4, expected="1", got="0", fault=None
+    )
     assert str(result).startswith("REFUTED  model at 15 bits")
     assert "attest eval" not in str(result)
     replayed = attest.evaluate(match2(5, 7), result.counterexample.input, frac=6)
     assert (replayed.correct, replayed.output[3], replayed.expected[3]) == (False, "0", "1")
 
     found = attest.precision(match2(6, 8))
-    assert (found.least, found.stable, found.proved) == ((11, 2), (16, 7), True)
+    assert found.least == attest.Threshold(bits=11, fraction_bits=2)
+    assert found.stable == attest.Threshold(bits=16, fraction_bits=7) and found.proved
     assert found.to_dict()["passing_below_stable"] == [2, 3, 5]
 
 
@@ -119,7 +122,9 @@ def test_labels_stand_for_themselves():
     model = Model([10, 5], {10: [0, 1], 5: [1, 0]}, [], classes=[5, 10])
     assert attest.check(Claim(model, Task(2, Formula(lambda x: x.token))))
     swapped = attest.check(Claim(model, Task(2, Formula(lambda x: x.at(1).token))))
-    assert swapped.counterexample == attest.Counterexample((10, 5), 2, "10", "5", None)
+    assert swapped.counterexample == attest.Counterexample(
+        input=(10, 5), position=2, expected="10", got="5", fault=None
+    )
 
 
 def test_words_are_matched_by_their_spelling():
@@ -197,7 +202,10 @@ def test_an_averaging_unit():
         )
 
     assert attest.check(unit(3), frac=0).inputs == 6 and attest.check(unit(3), frac=0)
-    assert attest.check(unit(2), frac=0).counterexample.input == (1, 2)
+    failure = attest.check(unit(2), frac=0).counterexample
+    assert failure.subset == (1, 2)
+    assert attest.evaluate(unit(2), [failure.subset], data=failure.data, frac=0).correct is False
+    assert attest.evaluate(unit(3), [failure.subset], data=failure.data, frac=0).correct is True
     assert attest.evaluate(unit(3), [(2, 1)], data=[1, 0, 0, 0]).expected == [["1/2"]]
 
 
@@ -246,8 +254,20 @@ def test_a_mistaken_model_or_option_is_named(mean_of_bits):
 def test_coq_proves_a_plain_function(mean_of_bits, tmp_path):
     proof = attest.prove(mean_of_bits(majority), tmp_path)
     assert proof and ": least_fraction_bits (" in proof.theorem
-    assert proof.theorem in proof.file.read_text()
+    assert proof.theorem in proof.proof.read_text()
     wrong = attest.prove(mean_of_bits(majority, mlp=lambda x: x[0] > 0), tmp_path, frac=4)
     assert wrong.verdict == "refuted" and ": wrong_at (" in wrong.theorem
     table = attest.table(lambda N: mean_of_bits(majority, length=N), N=[2, 3], prove=tmp_path)
     assert [row["least"]["machine_checked"] for row in table.to_dict()["rows"]] == [True, True]
+
+
+def test_an_option_that_a_job_would_ignore_is_refused():
+    match2 = attest.build("match2")
+    for job, option in (attest.check, "max_bits"), (attest.precision, "coq_timeout"):
+        with pytest.raises(TypeError, match=f"{option}= is no option here"):
+            job(match2, **{option: 20})
+    assert attest.tune("match2", max_bits=3).verdict == "undecided"
+
+
+def test_a_check_reports_delta_as_the_command_does():
+    assert "delta: between 0.404" in repr(attest.check(attest.build("qsa-rip", keys="hadamard")))

@@ -3,6 +3,7 @@
 #include "check/method.hpp"
 #include "model/evaluator.hpp"
 #include "model/structure.hpp"
+#include "numeric/onward_format.hpp"
 
 namespace attest::test {
 namespace {
@@ -67,6 +68,7 @@ Layer random_layer(Random& random, const Claim& claim, std::size_t width, bool s
   Layer layer;
   if (!symmetric && random.one_in(5)) {
     Recurrence recurrence{{}, random_vector(random, mixed), random_vector(random, mixed)};
+    if (!claim.model.embedding.blank) recurrence.blank.clear();
     while (recurrence.steps.size() < alphabet) {
       recurrence.steps.push_back(random_affine(random, mixed, mixed));
     }
@@ -117,7 +119,7 @@ Wanted what_it_gives(const Model& model, const RowResult& row) {
 
 Format random_format(Random& random) {
   if (random.one_in(4)) return Format::named(random.pick(Format::names()));
-  if (random.one_in(10)) return Format::fixed_onward(random.between(0, 30));
+  if (random.one_in(10)) return onward_format(random.between(0, 30));
   return Format::fixed(random.pick<long>({0, 0, 1, 1, 2, 3, 4, 6, 9, 20, 36, 45, 52, 70, 950}));
 }
 

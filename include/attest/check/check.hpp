@@ -5,7 +5,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -24,7 +23,6 @@ enum class Method { automatic, enumerate, multisets, bounds, subsets, closure };
 
 std::string name_of(Verdict verdict);
 std::string name_of(Method method);
-Method method_named(std::string_view name);
 
 struct LedgerEntry;
 
@@ -39,18 +37,20 @@ struct Options {
   double max_steps = 1e13;
   /// For `closure`, and for the branches of `bounds` at order 3.
   std::size_t max_states = 1'000'000;
+  /// From 128 to 2^24.
   long working_bits = kDefaultWorkingBits;
   /// Called now and then on the calling thread, with the share that is done. It may throw to
   /// cancel.
   std::function<void(double)> on_progress = {};
   /// Asked often, from any thread. Once it says yes, the job ends as if its time were up.
   std::function<bool()> interrupted = {};
-  /// The command line's own, for checkpoints and MPI.
+  /// Internal. The command line keeps checkpoints and MPI here.
   std::shared_ptr<const LedgerEntry> ledger = {};
 };
 
 /// A failing input, as the plain evaluator replayed it.
 struct Counterexample {
+  /// If every input that starts so fails, it may be shorter than the task's length.
   Runs input;
   /// For an averaging unit, in place of `input`: the subset, and data that give the worst error.
   AveragingInput averaging;

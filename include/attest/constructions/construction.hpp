@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,14 +13,7 @@ namespace attest {
 /// Names and values as a user types them, such as {"N", "5"} and {"eps", "1/10"}.
 using NamedValues = std::vector<std::pair<std::string, std::string>>;
 
-/// A claim that the Coq specification defines by name. It is what a theorem is then about.
-struct CoqName {
-  /// The module of Soundness, and the start of its lemmas' names.
-  std::string module;
-  std::string lemma;
-  /// KEYS in it stands for an averaging unit's keys.
-  std::string term;
-};
+struct NamedInCoq;
 
 /// Something to check, with what a report says about it.
 struct Construction {
@@ -34,9 +28,9 @@ struct Construction {
   NamedValues facts = {};
   /// The size that its source promises, to print beside the measured one.
   std::string promised_shape = {};
-  /// Clear it if you change the subject. Without it, a theorem spells the subject out.
-  std::optional<CoqName> in_coq = {};
   Origin origin = Origin::code;
+  /// Internal. It lets a theorem name a built-in, for as long as the subject is unchanged.
+  std::shared_ptr<const NamedInCoq> in_coq = {};
 };
 
 std::vector<std::string> construction_names();

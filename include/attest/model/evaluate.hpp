@@ -17,6 +17,7 @@ enum class Outcome { right, wrong, open };
 
 struct CellTrace {
   /// One of each for each key. The blank's are 0. A run of tokens has its first position.
+  /// An averaging unit has no tokens.
   std::vector<std::size_t> positions;
   std::vector<Token> tokens;
   /// How many equal cells this stands for. The weight is their total.
@@ -55,6 +56,7 @@ struct Fault {
 };
 
 struct Evaluation {
+  /// Right, too, if the input is not `promised`.
   Outcome outcome = Outcome::open;
   std::vector<RowResult> rows;
   std::optional<Fault> fault;
@@ -68,8 +70,8 @@ struct EvaluateOptions {
   /// Whether to record every row's attention.
   bool trace = false;
   long working_bits = kDefaultWorkingBits;
-  /// Called before each row of attention. It may throw to cancel.
-  std::function<void()> on_row = {};
+  /// Called now and then. It may throw to cancel.
+  std::function<void()> poll = {};
 };
 
 /// Runs the plain evaluator on one input. Each run gives one row if the claim does not depend on

@@ -10,8 +10,6 @@
 
 namespace attest {
 
-inline constexpr std::size_t kLongestInput = 1'000'000'000'000'000;
-
 using Input = std::vector<Token>;
 /// The numbers wanted at one position; for an argmax readout, the one class.
 using Output = std::vector<Rational>;
@@ -26,6 +24,7 @@ Expr position_at(std::size_t index);
 Expr count_of(Token token);
 
 /// 1 if some `arity` positions meet every condition, else 0. They may repeat, and be the row's own.
+/// Conditions are read in order, so one can guard a division in the next.
 struct Exists {
   std::size_t arity = 1;
   std::vector<Expr> conditions;

@@ -13,6 +13,7 @@ class Enclosure {
  public:
   Enclosure() = default;
   explicit Enclosure(Rational point) : lower_(std::move(point)) {}
+  /// `lower` must not be above `upper`.
   Enclosure(Rational lower, Rational upper) : lower_(std::move(lower)) {
     if (upper != lower_) upper_ = std::move(upper);
   }

@@ -23,9 +23,6 @@ class Expr {
   template <std::floating_point Float>
   Expr(Float) = delete;
 
-  explicit Expr(std::shared_ptr<ExprNode> node) : node_(std::move(node)) {}
-  [[nodiscard]] const ExprNode& node() const { return *node_; }
-
   friend Expr operator+(const Expr& a, const Expr& b) { return add(a, b); }
   friend Expr operator-(const Expr& a, const Expr& b) { return subtract(a, b); }
   friend Expr operator*(const Expr& a, const Expr& b) { return multiply(a, b); }
@@ -41,6 +38,8 @@ class Expr {
 
  private:
   friend struct ExprNode;
+  explicit Expr(std::shared_ptr<ExprNode> node) : node_(std::move(node)) {}
+
   static Expr add(const Expr& a, const Expr& b);
   static Expr subtract(const Expr& a, const Expr& b);
   static Expr multiply(const Expr& a, const Expr& b);

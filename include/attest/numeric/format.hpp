@@ -11,6 +11,7 @@ namespace attest {
 /// How stored numbers are rounded. What happens between two stores is always exact.
 class Format {
  public:
+  /// The last is internal, and no result has it.
   enum class Kind { fixed, floating, exact, fixed_onward };
 
   static constexpr long kMostFractionBits = 4096;
@@ -19,8 +20,6 @@ class Format {
   static Format fixed(long fraction_bits);
   /// Not rounded at all.
   static Format exact();
-  /// Every fixed-point format with at least this many fraction bits, at once.
-  static Format fixed_onward(long fraction_bits);
   /// One of names(), in any letter case.
   static Format named(std::string_view name);
   static std::vector<std::string> names();
@@ -43,6 +42,7 @@ class Format {
   [[nodiscard]] const Rational& largest_float() const { return largest_; }
 
  private:
+  friend Format onward_format(long fraction_bits);
   Format(Kind kind, std::string name, long fraction_bits);
 
   Kind kind_;

@@ -15,7 +15,8 @@ using Rational = boost::multiprecision::number<boost::multiprecision::gmp_ration
 /// Reads "0.1", "1/10" or "1e-1" exactly, always in decimal. Throws InputError on anything else.
 Rational parse_rational(std::string_view text);
 
-/// A number of inputs, kept as a power because it can have millions of digits.
+/// A number of inputs, kept as a power because it can have millions of digits. Equal numbers
+/// may have different bases.
 struct Count {
   Integer base;
   std::size_t exponent = 1;

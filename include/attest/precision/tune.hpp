@@ -13,11 +13,12 @@ struct TunedResult {
   /// Certified if the minimum was found, and otherwise undecided.
   Verdict verdict = Verdict::undecided;
   std::optional<Threshold> least;
+  /// Set if `least` is.
   Rational c;
   std::string limit;
 };
 
-/// Each further bit doubles the work.
+/// Each further bit doubles the work, so no search goes past 40.
 inline constexpr long kDefaultMaxTunedBits = 16;
 
 /// Minimises p, then c, then F, over every positive c that the format itself can hold.

@@ -24,7 +24,8 @@ Trend trend_of(const ExactMachine& machine, const Program::Step& step,
   if (step.op == Op::variable) return {true, false};
   const auto constant = [&](std::size_t k) -> const Enclosure* {
     const auto& known = machine.at(step.operands[k]);
-    const bool usable = step.node->operands[k].node().is_constant && known.trouble == Trouble::none;
+    const bool usable =
+        ExprNode::of(step.node->operands[k]).is_constant && known.trouble == Trouble::none;
     return usable ? &known.value : nullptr;
   };
   const Trend& first = trends[step.operands.front()];

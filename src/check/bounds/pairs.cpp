@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "check/bounds/bounds.hpp"
+#include "check/bounds/row_judge.hpp"
 #include "model/structure.hpp"
 
 namespace attest {

@@ -2,6 +2,8 @@
 // one holds no such pair.
 #include "check/bounds/bounds.hpp"
 #include "check/bounds/count_search.hpp"
+#include "check/bounds/row_judge.hpp"
+#include "check/time_limit.hpp"
 #include "model/structure.hpp"
 
 namespace attest {

@@ -1,5 +1,7 @@
 #include "check/kernel/fast_condition.hpp"
 
+#include <algorithm>
+
 namespace attest {
 
 FastCondition::FastCondition(Evaluator& evaluator, std::size_t index, std::size_t most_entries)
@@ -17,6 +19,14 @@ FastCondition::FastCondition(Evaluator& evaluator, std::size_t index, std::size_
     entries *= extent;
   }
   table_.resize(entries);
+}
+
+bool FastCondition::may_have_no_value() const {
+  return std::ranges::any_of(machine_.program().steps(), [](const Program::Step& step) {
+    if (step.op != Op::divide) return step.op == Op::lookup;
+    const Rational* divisor = as_rational(step.node->operands[1]);
+    return divisor == nullptr || *divisor == 0;
+  });
 }
 
 std::vector<FastCondition> fast_conditions(Evaluator& evaluator, std::size_t most_entries) {

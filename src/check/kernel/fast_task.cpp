@@ -41,7 +41,12 @@ void FastTask::prepare_search(Evaluator& evaluator, const Exists& exists) {
   const Frame& frame = *frame_;
   std::vector<FastCondition> on_positions;
   for (FastCondition& condition : fast_conditions(evaluator, kMostTableEntries)) {
-    (condition.reads_tokens() ? on_tokens_ : on_positions).push_back(std::move(condition));
+    // A condition guards those after it, so only ones that always have a value can change places.
+    const bool may_go_first =
+        on_tokens_.empty() || (!condition.may_have_no_value() &&
+                               std::ranges::none_of(on_tokens_, &FastCondition::may_have_no_value));
+    (!condition.reads_tokens() && may_go_first ? on_positions : on_tokens_)
+        .push_back(std::move(condition));
   }
   const auto keep = [&](std::size_t row, const std::vector<std::size_t>& tuple) {
     const auto read = [&](const Variable& v) {

@@ -36,4 +36,7 @@ std::string document_text(const ModelDocument& document, const Options& options 
 /// The same, but it throws LimitError in place of a text that read_document() would refuse.
 std::string write_document(const ModelDocument& document, const Options& options = {});
 
+/// Whether both would be written alike. Throws as document_text() does.
+bool is_same_subject(const Subject& first, const Subject& second, const Options& options = {});
+
 }  // namespace attest

@@ -2,11 +2,12 @@
 
 #include "check/job_size.hpp"
 #include "check/multiset_order.hpp"
-#include "check/scan.hpp"
+#include "check/time_limit.hpp"
 #include "io/model_file/document.hpp"
 #include "io/model_file/expression_writer.hpp"
 #include "io/model_file/json_field.hpp"
 #include "model/oracle.hpp"
+#include "model/structure.hpp"
 
 namespace attest {
 namespace {
@@ -222,9 +223,6 @@ std::string document_text(const ModelDocument& document, const Options& options)
     });
   }
   if (const auto& format = document.format) {
-    if (format->kind() == Format::Kind::fixed_onward) {
-      throw InputError("a model file holds one format; give fixed(F) in place of fixed_onward(F)");
-    }
     tree["format"]["name"] = format->name();
     if (format->kind() == Format::Kind::fixed) {
       tree["format"]["fraction_bits"] = format->fraction_bits();
@@ -240,6 +238,10 @@ std::string write_document(const ModelDocument& document, const Options& options
   std::string text = document_text(document, options);
   require_readable_size(text);
   return text;
+}
+
+bool is_same_subject(const Subject& first, const Subject& second, const Options& options) {
+  return document_text({first}, options) == document_text({second}, options);
 }
 
 }  // namespace attest

@@ -36,13 +36,13 @@ Expr ExpressionReader::operation(const JsonField& field) {
   std::vector<Expr> operands;
   for (std::size_t k = 1; k < parts.size(); ++k) operands.push_back(expression(parts[k]));
   Expr made = field.blame([&] { return apply_operator(parts[0].text(), operands); });
-  if (made.node().op != Op::variable) return made;
-  return variables_.emplace(made.node().variable, made).first->second;
+  if (ExprNode::of(made).op != Op::variable) return made;
+  return variables_.emplace(ExprNode::of(made).variable, made).first->second;
 }
 
 Expr ExpressionReader::constant(const JsonField& field) {
   Expr value = expression(field);
-  if (as_rational(value) == nullptr && value.node().is_constant) {
+  if (as_rational(value) == nullptr && ExprNode::of(value).is_constant) {
     computed_constants_.push_back(value);
     their_fields_.push_back(field);
   }

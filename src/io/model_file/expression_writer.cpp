@@ -35,7 +35,7 @@ ExpressionWriter::ExpressionWriter(std::vector<Expr> uses)
 
 nlohmann::ordered_json ExpressionWriter::operator()(const Expr& used) const {
   if (const Rational* value = as_rational(used)) return exact_number_json(*value);
-  return terms_[step_of_.at(&used.node())].json;
+  return terms_[step_of_.at(&ExprNode::of(used))].json;
 }
 
 nlohmann::ordered_json ExpressionWriter::take(std::size_t step) {

@@ -17,9 +17,7 @@ std::optional<Construction> as_built_in(const ModelDocument& document, const Opt
   if (!document.built_from || names_key_file(document.built_from->parameters)) return {};
   try {
     Construction built = build(document.built_from->name, document.built_from->parameters, options);
-    if (document_text({built.subject}, options) == document_text({document.subject}, options)) {
-      return built;
-    }
+    if (is_same_subject(built.subject, document.subject, options)) return built;
     return {};
   } catch (const InputError&) {
     return {};

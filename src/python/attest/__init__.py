@@ -1,6 +1,7 @@
 """Proves hand-built transformer constructions right or wrong.
 
-The names listed here are the whole public API.
+The names listed here are the whole public API, with what their documentation says of arguments
+and results. The modules that define them may change.
 """
 
 from ._bounds import Attack, BoundResult, HardInput, attack, bound
@@ -93,3 +94,7 @@ __all__ = [
     "tune",
     "zeros",
 ]
+
+# Tracebacks and pickles would otherwise name the private modules.
+for _class in (InputError, LimitError, Counterexample, HardInput, Threshold):
+    _class.__module__ = __name__

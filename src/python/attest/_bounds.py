@@ -11,7 +11,7 @@ from ._claims import Construction, require_construction
 from ._jobs import as_typed
 from ._labels import Label
 from ._numbers import as_list, exact_list
-from ._results import _Report, _Verdict
+from ._results import _Report, _Verdict, averaging_input, long_fraction
 from ._settings import format_of, split_settings
 
 
@@ -26,7 +26,7 @@ class BoundResult(_Verdict):
         self.figures: dict[str, int] = {name: int(Decimal(text)) for name, text in figures.items()}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class HardInput:
     """Tokens, or for sparse averaging the data and the subset that `position` asks for."""
 
@@ -41,18 +41,11 @@ def _hard_input(fields: dict[str, Any], model: Construction | None) -> HardInput
     if "input" in fields:
         tokens = None if model is None else model._tokens
         given = fields["input"] if tokens is None else map(tokens.named, fields["input"])
-        return HardInput(fields["position"], fields["expected"], input=tuple(given))
-    return HardInput(
-        fields["position"],
-        list(map(_fraction, fields["expected"])),
-        data=[list(map(_fraction, vector)) for vector in fields["data"]],
-        subset=tuple(fields["subset"]),
-    )
-
-
-def _fraction(text: str) -> Fraction:
-    """int() refuses long decimal strings, and Decimal does not."""
-    return Fraction(*(int(Decimal(part)) for part in text.split("/")))
+        return HardInput(
+            position=fields["position"], expected=fields["expected"], input=tuple(given)
+        )
+    expected = list(map(long_fraction, fields["expected"]))
+    return HardInput(position=fields["position"], expected=expected, **averaging_input(fields))
 
 
 class Attack(_Report):
@@ -60,15 +53,19 @@ class Attack(_Report):
 
     def __init__(self, report: tuple[str, str], model: Construction | None) -> None:
         super().__init__(report)
-        self.inputs = [_hard_input(each, model) for each in self._fields["fails_on_one_of"]]
+        self.verdict: str = self._fields["verdict"]
+        """refuted, or not applicable"""
+        self.fails_on_one_of = [
+            _hard_input(each, model) for each in self._fields["fails_on_one_of"]
+        ]
         """One on which the model fails, or two that it cannot tell apart."""
         self.reason: str = self._fields["reason"]
-        error = self._fields.get("error")
-        self.error: Fraction | None = error and _fraction(error)
-        """For sparse averaging: the model is off by at least this."""
+        error = self._fields.get("error_at_least")
+        self.error_at_least: Fraction | None = error and long_fraction(error)
+        """For sparse averaging: how far off the model is."""
 
     def __bool__(self) -> bool:
-        return bool(self.inputs)
+        return bool(self.fails_on_one_of)
 
 
 def _run(

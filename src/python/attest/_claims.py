@@ -10,8 +10,6 @@ from ._models import Model
 from ._numbers import as_list, exact, exact_list, whole
 from ._tasks import Task
 
-_LONGEST_INPUT = 10**15
-
 
 class Construction:
     """Anything that can be checked: a Claim, an AveragingUnit, or what build() or load() gives."""
@@ -38,7 +36,9 @@ class Claim(Construction):
     def __init__(self, model: Model, task: Task, name: str = "model") -> None:
         if not isinstance(model, Model) or not isinstance(task, Task):
             raise TypeError("a Claim takes a Model, and then a Task")
-        length = None if task.length is None else whole("length", task.length, 1, _LONGEST_INPUT)
+        length = (
+            None if task.length is None else whole("length", task.length, 1, _core.LONGEST_INPUT)
+        )
         tokens = Labels("token", model.tokens)
         classes = None if model.classes is None else Labels("class", model.classes)
         lowered = model._lower(tokens, classes, length)

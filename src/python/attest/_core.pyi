@@ -12,6 +12,13 @@ _Family: TypeAlias = Callable[[Fraction], Construction] | None
 _Report: TypeAlias = tuple[str, str]
 
 version: str
+MOST_THREADS: int
+MOST_STATES: int
+MOST_SECONDS_OR_GIBIBYTES: int
+MOST_ROWS: int
+MOST_FRACTION_BITS: int
+WORKING_BITS: tuple[int, int]
+LONGEST_INPUT: int
 
 class InputError(ValueError): ...
 class LimitError(RuntimeError): ...

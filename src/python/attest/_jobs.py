@@ -1,8 +1,8 @@
 """Questions about one construction.
 
-Each takes the keyword options method, threads, timeout, max_steps, max_states, max_bits,
-working_bits, coq_timeout and coq_memory. Give a format as frac=F for fixed point, or as
-format="bf16". With neither it is a loaded file's own, or else exact.
+Each takes the keyword options method, threads, timeout, max_steps, max_states and working_bits.
+precision() also takes max_bits, and prove() coq_timeout and coq_memory. Give a format as frac=F for
+fixed point, or as format="bf16". With neither it is a loaded file's own, or else exact.
 """
 
 from collections.abc import Iterable, Mapping
@@ -72,7 +72,7 @@ def check(
 
 def precision(claim: Construction, **options: Any) -> PrecisionResult:
     """Finds the least and the stable fixed-point precision."""
-    settings = settings_of(options)
+    settings = settings_of(options, searches=True)
     return PrecisionResult(
         _core.precision(_start(claim, settings), claim._lowered, settings.most_bits())
     )
@@ -82,7 +82,7 @@ def prove(
     claim: Construction, out: AnyPath, *, frac: int | None = None, **options: Any
 ) -> ProofResult:
     """Has Coq prove the verdict at `frac`, or else that the least F is the least, in a folder."""
-    settings = settings_of(options)
+    settings = settings_of(options, proves=True)
     bits = None if frac is None else fraction_bits(frac)
     return ProofResult(
         _core.prove(_start(claim, settings), claim._lowered, bits, out, settings.coq_limits())
@@ -115,5 +115,8 @@ def evaluate(
         vectors = [exact_list(vector) for vector in as_list(data)]
         return Evaluation(_core.average(started, claim._lowered, stored_as, subsets, vectors, plot))
     runs = input.items() if isinstance(input, Mapping) else [(token, 1) for token in input]
-    typed = [(_token_name(token), whole("count", copies, 1, 10**15)) for token, copies in runs]
+    typed = [
+        (_token_name(token), whole("count", copies, 1, _core.LONGEST_INPUT))
+        for token, copies in runs
+    ]
     return Evaluation(_core.evaluate(started, claim._lowered, stored_as, typed, plot))

@@ -63,5 +63,5 @@ class Labels:
                 f"each {self._kind} is like {self.labels[0]!r}; choose one with attest.select"
             )
         if isinstance(value, Word):
-            return value.place_in(self.labels)
+            return value._place_in(self.labels)
         return value if self._count_from_one else lookup(value, self._numbers)

@@ -1,11 +1,15 @@
-"""Results. Each prints as the command line does, and to_dict() gives its JSON."""
+"""Results. Each prints as the command line does, and to_dict() gives its JSON.
+
+Only attest makes them.
+"""
 
 import json
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from . import _core
 from ._labels import Label, Labels
@@ -43,11 +47,23 @@ class _Verdict(_Report):
         return self.verdict == "certified"
 
 
-@dataclass(frozen=True)
-class Counterexample:
-    """Past 1000 tokens, `input` is a dict of counts. For sparse averaging it is the subset."""
+def long_fraction(text: str) -> Fraction:
+    """int() refuses long decimal strings, and Decimal does not."""
+    return Fraction(*(int(Decimal(part)) for part in text.split("/")))
 
-    input: tuple[Label, ...] | dict[Label, int]
+
+def averaging_input(fields: dict[str, Any]) -> dict[str, Any]:
+    data = [list(map(long_fraction, vector)) for vector in fields["data"]]
+    return {"subset": tuple(fields["subset"]), "data": data}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Counterexample:
+    """Tokens, or for sparse averaging a subset and data. Past 1000 tokens, they are counted."""
+
+    input: tuple[Label, ...] | dict[Label, int] | None = None
+    subset: tuple[int, ...] | None = None
+    data: list[list[Fraction]] | None = None
     position: int | None
     expected: str | None
     got: str | None
@@ -58,12 +74,14 @@ def _counterexample(fields: dict[str, Any], tokens: Labels | None) -> Counterexa
     def label(name: int | str) -> Label:
         return name if tokens is None else tokens.named(name)
 
-    given: tuple[Label, ...] | dict[Label, int]
+    found = {name: fields.get(name) for name in ("position", "expected", "got", "fault")}
     if "counts" in fields:
-        given = {label(name): count for name, count in fields["counts"].items()}
+        found["input"] = {label(name): count for name, count in fields["counts"].items()}
+    elif "input" in fields:
+        found["input"] = tuple(map(label, fields["input"]))
     else:
-        given = tuple(map(label, fields.get("input") or fields["subset"]))
-    return Counterexample(given, *map(fields.get, ("position", "expected", "got", "fault")))
+        found.update(averaging_input(fields))
+    return Counterexample(**found)
 
 
 def _count(text: str | None) -> int | None:
@@ -84,13 +102,18 @@ class CheckResult(_Verdict):
         self.counterexample: Counterexample | None = found and _counterexample(found, tokens)
 
 
-class Threshold(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Threshold:
     bits: int
     fraction_bits: int
 
 
 def _threshold(fields: dict[str, Any] | None) -> Threshold | None:
-    return None if fields is None else Threshold(fields["bits"], fields["fraction_bits"])
+    return (
+        None
+        if fields is None
+        else Threshold(bits=fields["bits"], fraction_bits=fields["fraction_bits"])
+    )
 
 
 class PrecisionResult(_Verdict):
@@ -100,7 +123,7 @@ class PrecisionResult(_Verdict):
         super().__init__(report)
         self.least: Threshold | None = _threshold(self._fields["least"])
         self.stable: Threshold | None = _threshold(self._fields["stable"])
-        self.proved: bool = "checked_up_to" not in self._fields and self.verdict != "undecided"
+        self.proved: bool = self._fields["proved"]
         """Whether the verdict at every larger F is proved, and not only checked up to some F."""
 
 
@@ -118,7 +141,7 @@ class ProofResult(_Verdict):
     def __init__(self, report: tuple[str, str]) -> None:
         super().__init__(report)
         self.theorem: str | None = self._fields.get("theorem")
-        self.file: Path | None = Path(self._fields["proof"]) if "proof" in self._fields else None
+        self.proof: Path | None = Path(self._fields["proof"]) if "proof" in self._fields else None
 
 
 class Evaluation(_Report):
@@ -129,7 +152,7 @@ class Evaluation(_Report):
         self.output: list[Any] = self._fields["output"]
         self.expected: list[Any] = self._fields["expected"]
         self.correct: bool | None = self._fields.get("correct")
-        """None if a comparison is left open, and for sparse averaging."""
+        """None if a comparison is left open."""
 
     def __bool__(self) -> bool:
         return self.correct is True

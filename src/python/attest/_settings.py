@@ -8,8 +8,6 @@ from typing import Any
 from . import _core
 from ._numbers import exact, whole
 
-_MOST_FRACTION_BITS = 4096
-
 
 def _positive(name: str, value: Any) -> float:
     if exact(value) <= 0:
@@ -33,7 +31,7 @@ class Settings:
         """Starts the clock of `timeout`."""
         options = _core.Options()
         options.set_method(self.method)
-        options.threads = self._whole("threads", 1, 1024) or 0
+        options.threads = self._whole("threads", 1, _core.MOST_THREADS) or 0
         if calls_python:
             # More threads would only wait for the interpreter, and could hide an exception
             # behind another thread's failure.
@@ -42,16 +40,19 @@ class Settings:
             options.set_timeout(_positive("timeout", self.timeout))
         if self.max_steps is not None:
             options.max_steps = _positive("max_steps", self.max_steps)
-        options.max_states = self._whole("max_states", 1, 4 * 10**9) or options.max_states
-        options.working_bits = self._whole("working_bits", 128, 2**24) or options.working_bits
+        options.max_states = self._whole("max_states", 1, _core.MOST_STATES) or options.max_states
+        options.working_bits = (
+            self._whole("working_bits", *_core.WORKING_BITS) or options.working_bits
+        )
         return options
 
     def most_bits(self) -> int | None:
-        return self._whole("max_bits", 1, _MOST_FRACTION_BITS)
+        return self._whole("max_bits", 1, _core.MOST_FRACTION_BITS)
 
     def coq_limits(self) -> _core.CoqLimits:
+        most = _core.MOST_SECONDS_OR_GIBIBYTES
         return _core.CoqLimits(
-            self._whole("coq_timeout", 1, 10**7), self._whole("coq_memory", 1, 10**7)
+            self._whole("coq_timeout", 1, most), self._whole("coq_memory", 1, most)
         )
 
     def _whole(self, name: str, least: int, most: int) -> int | None:
@@ -63,18 +64,28 @@ _NAMES = [each.name for each in fields(Settings)]
 _FLAG = re.compile("--(" + "|".join(name.replace("_", "-") for name in _NAMES) + r")\b")
 
 
-def split_settings(keywords: Mapping[str, Any]) -> tuple[Settings, dict[str, Any]]:
+def _taken(searches: bool, proves: bool) -> list[str]:
+    is_taken = {"max_bits": searches, "coq_timeout": proves, "coq_memory": proves}
+    return [name for name in _NAMES if is_taken.get(name, True)]
+
+
+def settings_of(
+    keywords: Mapping[str, Any], searches: bool = False, proves: bool = False
+) -> Settings:
+    """Only a job that searches takes max_bits, and only one that proves takes Coq's limits."""
+    taken = _taken(searches, proves)
+    if rest := set(keywords) - set(taken):
+        raise TypeError(f"{min(rest)}= is no option here; choose from {', '.join(taken)}")
+    return Settings(**keywords)
+
+
+def split_settings(
+    keywords: Mapping[str, Any], searches: bool = False, proves: bool = False
+) -> tuple[Settings, dict[str, Any]]:
     """The settings among the keywords, and the rest."""
     chosen = {name: value for name, value in keywords.items() if name in _NAMES}
     rest = {name: value for name, value in keywords.items() if name not in _NAMES}
-    return Settings(**chosen), rest
-
-
-def settings_of(keywords: Mapping[str, Any]) -> Settings:
-    settings, rest = split_settings(keywords)
-    if rest:
-        raise TypeError(f"{min(rest)}= is no option here; choose from {', '.join(_NAMES)}")
-    return settings
+    return settings_of(chosen, searches, proves), rest
 
 
 def with_keywords(message: str) -> str:
@@ -83,7 +94,7 @@ def with_keywords(message: str) -> str:
 
 
 def fraction_bits(frac: int) -> int:
-    return whole("frac", frac, 0, _MOST_FRACTION_BITS)
+    return whole("frac", frac, 0, _core.MOST_FRACTION_BITS)
 
 
 def format_of(frac: int | None, name: str | None) -> _core.Format | None:

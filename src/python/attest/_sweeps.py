@@ -15,8 +15,6 @@ from ._settings import fraction_bits, split_settings
 
 Maker: TypeAlias = Callable[..., Construction]
 
-_MOST_ROWS = 10_000
-
 
 def _family(make: Maker, parameters: dict[str, Any]) -> Callable[[Fraction], _core.Construction]:
     if "c" in parameters:
@@ -41,21 +39,15 @@ def tune(make: str | Maker, /, **parameters: Any) -> TunedResult:
 
     A function is called as make(**parameters, c=c), where c is a Fraction.
     """
-    settings, given = split_settings(parameters)
+    settings, given = split_settings(parameters, searches=True)
     if isinstance(make, str):
-        shown = build(make, **parameters)._lowered
+        building = {name: value for name, value in parameters.items() if name != "max_bits"}
+        shown = build(make, **building)._lowered
         return TunedResult(_core.tune(settings.options(), shown, None, settings.most_bits()))
     family = _family(make, given)
     shown = _titled(family(Fraction(1)), make, given)
     options = settings.options(calls_python=True)
     return TunedResult(_core.tune(options, shown, family, settings.most_bits()))
-
-
-def _combinations(parameters: dict[str, Any]) -> list[dict[str, Any]]:
-    values = list(parameters.values())
-    if not 1 <= math.prod(map(len, values)) <= _MOST_ROWS:
-        raise _core.InputError(f"a table has 1 to {_MOST_ROWS} rows; change a range")
-    return [dict(zip(parameters, chosen)) for chosen in itertools.product(*values)]
 
 
 def table(
@@ -72,7 +64,7 @@ def table(
     Each of `formats`, an F or a name, adds a column of verdicts. `tune` is as for tune(). With a
     folder in `prove`, Coq proves each least F there.
     """
-    settings, given = split_settings(parameters)
+    settings, given = split_settings(parameters, searches=True, proves=True)
     columns = [
         _core.Format.named(each)
         if isinstance(each, str)
@@ -80,14 +72,16 @@ def table(
         for each in as_list(formats)
     ]
     given = {name: as_list(values) for name, values in given.items()}
-    combinations = _combinations(given)
+    if not 1 <= math.prod(map(len, given.values())) <= _core.MOST_ROWS:
+        raise _core.InputError(f"a table has 1 to {_core.MOST_ROWS} rows; change a range")
     calls_python = False
     if isinstance(make, str):
         typed = [(name, as_typed(each)) for name, values in given.items() for each in values]
         rows = _core.sweep_rows(make, typed)
     else:
         rows = []
-        for chosen in combinations:
+        for values in itertools.product(*given.values()):
+            chosen = dict(zip(given, values))
             made = require_construction(make(**chosen))
             calls_python = calls_python or tune or made._calls_python
             family = _family(make, chosen) if tune else None

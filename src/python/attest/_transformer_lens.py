@@ -215,7 +215,7 @@ def _settings_of(config: Any) -> dict[str, Any]:
 
 
 def from_transformer_lens(
-    state: Mapping[str, Any],
+    state_dict: Mapping[str, Any],
     config: Any = None,
     *,
     tokens: Iterable[Label] | None = None,
@@ -223,14 +223,13 @@ def from_transformer_lens(
 ) -> Model:
     """An attention-only or ReLU model, whose output is the argmax of its logits.
 
-    `state` maps names to tensors, arrays or lists. `config` is the model's cfg, or a dict of its
-    fields. Give it if you can: weights alone do not show a folded LayerNorm, the activation, the
-    scale, the mask or shortformer positions.
-    Without it, attention is causal with the scale 1/√d_head. Tokens and classes
-    count from 0, unless you name them.
+    `state_dict` maps names to tensors, arrays or lists. `config` is the model's cfg, or a dict of
+    its fields. Give it if you can: weights alone do not show a folded LayerNorm, the activation,
+    the scale, the mask or shortformer positions. Without it, attention is causal with the scale
+    1/√d_head. Tokens and classes count from 0, unless you name them.
     """
     settings = _settings_of({} if config is None else config)
-    weights = _Weights(state)
+    weights = _Weights(state_dict)
     by_token = weights.take("embed.W_E", "d_vocab", "d_model")
     by_position = weights.take("pos_embed.W_pos", "n_ctx", "d_model")
     blocks = _Blocks(weights, settings)

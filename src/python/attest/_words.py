@@ -16,7 +16,7 @@ class Word:
         self._choices = list(choices)
         self._number = Expr(number)  # its place in choices, from 1
 
-    def place_in(self, choices: Sequence[str]) -> Expr:
+    def _place_in(self, choices: Sequence[str]) -> Expr:
         """From 1. It has no value where the word is not among them."""
         if list(choices[: len(self._choices)]) == self._choices:
             return self._number
@@ -49,7 +49,7 @@ def _word_of(value: Word | Real | str) -> Word:
 def _aligned(*values: Word | Real | str) -> tuple[list[str], Expr, Expr]:
     first, second = map(_word_of, values)
     choices = list(dict.fromkeys(first._choices + second._choices))
-    return choices, first.place_in(choices), second.place_in(choices)
+    return choices, first._place_in(choices), second._place_in(choices)
 
 
 @overload

@@ -1,0 +1,31 @@
+// How `bounds` judges one row, at either order.
+#pragma once
+
+#include "check/kernel/fast_store.hpp"
+#include "model/forward_pass.hpp"
+
+namespace attest {
+
+/// Judges a row from the total weights of its token cells and its blank cells, in doubles.
+class MeanJudge {
+ public:
+  explicit MeanJudge(const StoredModel& model) : store_(model.store), mlp_(model.layers[0].mlp) {}
+
+  /// Whether every mean that these weights allow gives the output, within the integer bits so far.
+  bool is_right(const FastInterval& tokens, const FastInterval& blanks, bool match);
+
+  FastStore& store() { return store_; }
+
+ private:
+  FastStore store_;
+  std::optional<FastMachine> mlp_;
+  FastValues values_;
+};
+
+/// Judges a row from its cells, exactly.
+Outcome judge_cells(ForwardPass& pass, const std::vector<Cell>& cells, bool match);
+
+/// Each token's query and keys in doubles, in that order. The blank is token 0.
+std::vector<FastValues> fast_projections(const StoredModel& model);
+
+}  // namespace attest
