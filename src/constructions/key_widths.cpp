@@ -29,9 +29,12 @@ void try_width(NamedValues parameters, std::size_t width, const Options& options
 
 }  // namespace
 
-KeyWidths key_widths(const std::string& name, const NamedValues& parameters,
-                     const Options& options) {
-  if (name != "qsa-rip") throw InputError("--widths is a table of its own for qsa-rip; name that");
+void require_key_widths(const std::string& construction) {
+  if (construction != "qsa-rip")
+    throw InputError("--widths is a table of its own for qsa-rip; name that");
+}
+
+KeyWidths key_widths(const NamedValues& parameters, const Options& options) {
   const Arguments arguments(recipe_named("qsa-rip").parameters, parameters, options);
   if (arguments.has("m") || keys_from_file(arguments)) {
     throw InputError("this table chooses the width itself; give no m and no key file");

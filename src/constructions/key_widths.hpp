@@ -14,8 +14,10 @@ struct KeyWidths {
   std::string limit;
 };
 
-/// Throws InputError unless they are qsa-rip and its parameters, without m or a key file.
-KeyWidths key_widths(const std::string& name, const NamedValues& parameters,
-                     const Options& options);
+/// Throws InputError unless key_widths() is about this construction.
+void require_key_widths(const std::string& construction);
+
+/// `parameters` are those of qsa-rip, without m or a key file.
+KeyWidths key_widths(const NamedValues& parameters, const Options& options);
 
 }  // namespace attest

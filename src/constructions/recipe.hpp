@@ -23,6 +23,13 @@ struct NamedInCoq {
   Subject subject;
 };
 
+/// The query of a named unit. Its copies know each other, so none has to be run on every subset.
+struct NamedQuery {
+  std::shared_ptr<const decltype(AveragingUnit::query)> rule;
+
+  std::vector<Rational> operator()(const Subset& subset) const { return (*rule)(subset); }
+};
+
 struct Built {
   Subject subject;
   NamedValues facts = {};

@@ -32,8 +32,12 @@ Construction build(std::string_view name, const NamedValues& parameters, const O
   const Arguments arguments(recipe.parameters, parameters, options);
   Built built = recipe.build(arguments);
   std::shared_ptr<const NamedInCoq> in_coq;
-  if (built.in_coq)
+  if (built.in_coq) {
+    if (auto* unit = std::get_if<AveragingUnit>(&built.subject)) {
+      unit->query = NamedQuery{std::make_shared<const decltype(unit->query)>(unit->query)};
+    }
     in_coq = std::make_shared<const NamedInCoq>(NamedInCoq{*built.in_coq, built.subject});
+  }
   return {recipe.name,
           std::move(built.subject),
           arguments.values(),

@@ -29,23 +29,36 @@ void require_within_reach(double log10_cells) {
                   describe_size(log10_cells), kLog10MostCoqCells));
 }
 
+bool is_unchanged(const Subject& named, const Subject& subject) {
+  if (const auto* claim = std::get_if<Claim>(&subject)) {
+    return std::holds_alternative<Claim>(named) && !has_callback(claim->task) &&
+           is_same_subject(named, subject);
+  }
+  const auto& unit = std::get<AveragingUnit>(subject);
+  const auto* built = std::get_if<AveragingUnit>(&named);
+  const auto* query = unit.query.target<NamedQuery>();
+  return built != nullptr && query != nullptr &&
+         query->rule == built->query.target<NamedQuery>()->rule && unit.keys == built->keys &&
+         unit.subset_size == built->subset_size && unit.tolerance == built->tolerance;
+}
+
 /// Null unless the specification has a name for this very subject.
 const CoqName* name_in_coq(const Construction& construction) {
   const auto& named = construction.in_coq;
-  return named && is_same_subject(named->subject, construction.subject) ? &named->name : nullptr;
+  return named && is_unchanged(named->subject, construction.subject) ? &named->name : nullptr;
 }
 
 /// How a subject is written, and which lemmas prove things of it.
 class GoalWriter {
  public:
   GoalWriter(const Construction& construction, const std::string& suffix)
-      : construction_(&construction), claim_(std::get_if<Claim>(&construction.subject)) {
+      : construction_(&construction),
+        claim_(std::get_if<Claim>(&construction.subject)),
+        name_(name_in_coq(construction)) {
     goal_.name = coq_identifier(title_of(construction)) + "_" + suffix;
     if (claim_ != nullptr && !claim_->task.length) {
       throw LimitError("Coq proves one length at a time; give a number for N");
     }
-    if (claim_ == nullptr) require_within_reach(log10_cells({}));
-    name_ = name_in_coq(construction);
     if (name_ != nullptr) {
       use(*name_);
     } else if (claim_ != nullptr) {
@@ -136,7 +149,7 @@ class GoalWriter {
 
   const Construction* construction_;
   const Claim* claim_;
-  const CoqName* name_ = nullptr;
+  const CoqName* name_;
   CoqGoal goal_;
   std::string lemma_;
   std::string term_;

@@ -35,7 +35,7 @@ void fill_row(SweepRow& row, const Sweep& sweep, const Options& options, Ledger*
   try {
     require_time_left(options);
     if (sweep.widths) {
-      row.widths = key_widths(row.name, row.parameters, options);
+      row.widths = key_widths(row.parameters, options);
       return;
     }
     Construction construction = row.own ? *row.own : build(row.name, row.parameters, options);
@@ -94,7 +94,9 @@ std::vector<SweepRow> sweep_rows(const std::string& name, const NamedValues& par
 
 void run_sweep(Sweep& sweep, const Options& options, Ledger* ledger) {
   for (const SweepRow& row : sweep.rows) {
-    if (sweep.tune) family_of_row(row, options);  // refuses before any work
+    // These refuse before any work.
+    if (sweep.tune) family_of_row(row, options);
+    if (sweep.widths) require_key_widths(row.name);
   }
   for (std::size_t done = 0; done < sweep.rows.size(); ++done) {
     Options of_row = options;

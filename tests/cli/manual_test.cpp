@@ -64,6 +64,10 @@ TEST_CASE("the manual's commands print what it shows") {
   CHECK(run_transcripts(pages) > 10);
 }
 
+TEST_CASE("the errata's findings, of which the manual shows the start, are as approved") {
+  CHECK(run_command("errata").out == contents_of(source_path("tests/data/errata.txt")));
+}
+
 TEST_CASE("Coq: the manual's proofs go as it shows") {
   CHECK(run_transcripts({source_path("docs/proofs.md")}) > 2);
 }

@@ -93,9 +93,10 @@ TEST_CASE("Hadamard keys work and still miss the paper's delta") {
   CHECK(found["delta"]["lower"] == "0.4040610178");  // √8/7
   CHECK(found["delta"]["at_most_one_quarter"] == false);
   CHECK(found["delta"]["supports"] == nlohmann::json::parse("[[1, 2], [3, 4, 5, 6]]"));
-  const KeyWidths widths = key_widths("qsa-rip", {{"keys", "hadamard"}}, {});
+  const KeyWidths widths = key_widths({{"keys", "hadamard"}}, {});
   CHECK(widths.works == 7U);
   CHECK(widths.delta_at_most_quarter == 15U);
+  CHECK(run_command("table --widths").code == 2);
 }
 
 TEST_CASE("LP queries are dual certificates, and no step lowers their leak") {

@@ -102,6 +102,9 @@ TEST_CASE("a built-in that was edited in code is spelt out, and not named") {
 
   Construction cyclic = build("qsa-cyclic", {{"N", "4"}});
   CHECK_CONTAINS(goal_at(cyclic, 0).statement, "correct_at (qsa_cyclic 4 2 ");
+  Construction lenient = cyclic;
+  std::get<AveragingUnit>(lenient.subject).tolerance = 1;
+  CHECK_CONTAINS(goal_at(lenient, 0).statement, "correct_at (averaging_unit ");
   auto& unit = std::get<AveragingUnit>(cyclic.subject);
   unit.query = [as_built = unit.query](const Subset& subset) {
     std::vector<Rational> query = as_built(subset);

@@ -91,7 +91,7 @@ def clone(tmp_path_factory):
 
 @pytest.fixture(params=["this-build", pytest.param("clone", marks=pytest.mark.slow)])
 def checkout(request, tmp_path):
-    """A built checkout. The quick one is made of links, and never builds."""
+    """A built checkout. The quick one links to the build under test."""
     if request.param == "clone":
         return request.getfixturevalue("clone")
     folder = tmp_path / "attest"
@@ -99,6 +99,8 @@ def checkout(request, tmp_path):
     write_script(
         folder / "scripts/python", f'PYTHONPATH="{built}/python" exec "{sys.executable}" -B "$@"'
     )
-    (folder / "build").symlink_to(built)
     (folder / "examples").symlink_to(ROOT / "examples")
+    (folder / "build").mkdir()
+    for name in "attest", "cmake_install.cmake", "CPackConfig.cmake":
+        (folder / "build" / name).symlink_to(built / name)
     return folder

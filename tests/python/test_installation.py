@@ -1,5 +1,6 @@
 """Each way to install, as docs/install.md shows it, and then used with the checkout gone."""
 
+import os
 import re
 import shutil
 from contextlib import contextmanager
@@ -52,10 +53,23 @@ def test_the_listed_packages_are_those_that_the_scripts_install(commands, shell)
     assert shell(listing, ROOT).split() == commands.replace("\\", "").split()[3:]
 
 
+@pytest.fixture
+def built(checkout):
+    """The real build folder. Installing and packing overwrite its record of what was installed."""
+    folder = (checkout / "build/attest").resolve().parent
+    record, aside = folder / "install_manifest.txt", folder / f"install_manifest.{os.getpid()}"
+    if record.exists():
+        record.rename(aside)
+    yield folder
+    record.unlink(missing_ok=True)
+    if aside.exists():
+        aside.rename(record)
+
+
 @runs(PAGE, "cmake --install")
-def test_an_install_serves_cmake_and_coq(commands, shell, checkout):
+def test_an_install_serves_cmake_and_coq(commands, shell, checkout, built):
     shell(commands, checkout)
-    sources = [str((checkout / each).resolve().parent) for each in ("build", "examples")]
+    sources = [built, (checkout / "examples").resolve().parent]
     for installed in (shell.home / ".local").rglob("*.cmake"):
         assert not any(f"{each}/" in installed.read_text() for each in sources)
     with moved_away(checkout):
@@ -64,6 +78,7 @@ def test_an_install_serves_cmake_and_coq(commands, shell, checkout):
 
 
 @needs_apt
+@pytest.mark.usefixtures("built")
 @runs(PAGE, "cpack")
 def test_the_debian_package_serves_coq(commands, shell, checkout):
     shell(commands, checkout)

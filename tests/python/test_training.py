@@ -13,7 +13,7 @@ def table_in(printed):
 
 
 def save_small_network(folder, loudness=1, version=1):
-    """Returns each test position's squared error, by a forward pass in doubles."""
+    """Returns a forward pass in doubles, which gives each test position's squared error."""
     random = numpy.random.default_rng(1)
     inputs = random.normal(size=(3, 5, 6)).astype("float32")
     subsets = random.random((3, 5, 5)).argsort()[..., :3]
@@ -25,12 +25,15 @@ def save_small_network(folder, loudness=1, version=1):
         folder / "attention.npz", version=version, inputs=inputs, subsets=subsets, **weights
     )
 
-    hidden = numpy.maximum(inputs @ phi.T + bias, 0)
-    scores = hidden @ query.T @ (hidden @ key.T).transpose(0, 2, 1)
-    shares = numpy.exp(scores - scores.max(-1, keepdims=True))
-    outputs = shares / shares.sum(-1, keepdims=True) @ hidden @ value.T
-    means = inputs[numpy.arange(3).reshape(3, 1, 1), subsets, :2].astype(float).mean(2)
-    return ((outputs - means) ** 2).sum(-1)
+    def squared_errors(store):
+        hidden = numpy.maximum(store(store(inputs) @ store(phi).T + store(bias)), 0)
+        scores = hidden @ store(query).T @ (hidden @ store(key).T).transpose(0, 2, 1)
+        shares = numpy.exp(scores - scores.max(-1, keepdims=True))
+        outputs = store(shares / shares.sum(-1, keepdims=True) @ hidden @ store(value).T)
+        means = inputs[numpy.arange(3).reshape(3, 1, 1), subsets, :2].astype(float).mean(2)
+        return ((outputs - means) ** 2).sum(-1)
+
+    return squared_errors
 
 
 @pytest.fixture
@@ -39,12 +42,13 @@ def certify(run_python, root):
 
 
 def test_certified_errors_are_those_of_a_forward_pass_rounded_up(certify, tmp_path):
-    squared = save_small_network(tmp_path)
+    squared_errors = save_small_network(tmp_path)
     printed = certify().stdout
-    table = table_in(printed)
-    for bound, error in zip(table["exact"][1:], [squared.mean(), squared.max() ** 0.5]):
-        assert error <= float(bound) < error + 1e-4
-    assert table["F=2"][1:] != table["exact"][1:]
+    stores = {"exact": lambda x: x, "F=4": lambda x: numpy.round(x.astype(float) * 16) / 16}
+    for name, store in stores.items():
+        squared = squared_errors(store)
+        mean, largest = map(float, table_in(printed)[name][1:])
+        assert 0 <= mean - squared.mean() < 1e-4 and 0 <= largest - squared.max() ** 0.5 < 1e-4
     assert "3 test inputs: a sample, and not a proof" in printed
 
 

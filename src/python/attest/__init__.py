@@ -95,6 +95,5 @@ __all__ = [
     "zeros",
 ]
 
-# Tracebacks and pickles would otherwise name the private modules.
-for _class in (InputError, LimitError, Counterexample, HardInput, Threshold):
-    _class.__module__ = __name__
+# Tracebacks would otherwise name a private module.
+InputError.__module__ = LimitError.__module__ = __name__

@@ -33,7 +33,7 @@ class HardInput:
     position: int
     expected: str | list[Fraction]
     input: tuple[Label, ...] | None = None
-    data: list[list[Fraction]] | None = None
+    data: tuple[tuple[Fraction, ...], ...] | None = None
     subset: tuple[int, ...] | None = None
 
 

@@ -53,7 +53,7 @@ def long_fraction(text: str) -> Fraction:
 
 
 def averaging_input(fields: dict[str, Any]) -> dict[str, Any]:
-    data = [list(map(long_fraction, vector)) for vector in fields["data"]]
+    data = tuple(tuple(map(long_fraction, vector)) for vector in fields["data"])
     return {"subset": tuple(fields["subset"]), "data": data}
 
 
@@ -63,7 +63,7 @@ class Counterexample:
 
     input: tuple[Label, ...] | dict[Label, int] | None = None
     subset: tuple[int, ...] | None = None
-    data: list[list[Fraction]] | None = None
+    data: tuple[tuple[Fraction, ...], ...] | None = None
     position: int | None
     expected: str | None
     got: str | None
