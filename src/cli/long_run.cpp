@@ -7,6 +7,7 @@
 #include "cli/source.hpp"
 #include "constructions/key_choice.hpp"
 #include "io/checkpoint.hpp"
+#include "io/checksum.hpp"
 #include "io/model_file/document.hpp"
 #include "numeric/read_file.hpp"
 

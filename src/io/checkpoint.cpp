@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <boost/crc.hpp>
-
 #include "attest/numeric/errors.hpp"
 #include "check/progress_json.hpp"
 #include "constructions/parts.hpp"
+#include "io/checksum.hpp"
 #include "io/input_text.hpp"
 #include "io/model_file/document.hpp"
 #include "io/system.hpp"
@@ -37,12 +36,6 @@ std::string numbers_of(const Subject& subject) {
 }
 
 }  // namespace
-
-std::string checksum_of(std::string_view bytes) {
-  boost::crc_optimal<64, 0x42F0E1EBA9EA3693, ~std::uint64_t{0}, ~std::uint64_t{0}, true, true> crc;
-  crc.process_bytes(bytes.data(), bytes.size());
-  return fmt::format("{:016x}", crc.checksum());
-}
 
 Options under_ledger(Options options, Ledger* ledger, const Construction& construction) {
   if (ledger == nullptr) return options;

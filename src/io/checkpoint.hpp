@@ -21,7 +21,4 @@ void write_checkpoint(const std::filesystem::path& path, const std::string& job,
 /// is ever taken for another model's. `ledger` may be null.
 Options under_ledger(Options options, Ledger* ledger, const Construction& construction);
 
-/// A CRC of 64 bits. It finds accidents, and is no signature.
-std::string checksum_of(std::string_view bytes);
-
 }  // namespace attest

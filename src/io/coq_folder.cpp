@@ -13,6 +13,7 @@
 #include "attest/numeric/errors.hpp"
 #include "check/scan.hpp"
 #include "check/time_limit.hpp"
+#include "io/checksum.hpp"
 #include "io/system.hpp"
 #include "numeric/read_file.hpp"
 

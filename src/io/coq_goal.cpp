@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <boost/crc.hpp>
 
 #include "attest/numeric/errors.hpp"
 #include "check/job_size.hpp"
 #include "constructions/recipe.hpp"
+#include "io/checksum.hpp"
 #include "io/coq_terms.hpp"
 #include "io/model_file/document.hpp"
 #include "io/text_report.hpp"
@@ -156,12 +156,6 @@ class GoalWriter {
 };
 
 }  // namespace
-
-std::string digest_of(std::string_view text) {
-  boost::crc_32_type digest;
-  digest.process_bytes(text.data(), text.size());
-  return fmt::format("{:08x}", digest.checksum());
-}
 
 std::string coq_identifier(const std::string& text) {
   constexpr std::size_t kLongestName = 60;

@@ -31,9 +31,6 @@ CoqGoal verdict_goal(const Construction& construction, const CheckResult& result
 /// fail.
 CoqGoal search_goal(const Construction& construction, const std::vector<CheckResult>& checks);
 
-/// Eight hexadecimal digits, to tell names apart.
-std::string digest_of(std::string_view text);
-
 /// Letters, digits and underscores only.
 std::string coq_identifier(const std::string& text);
 

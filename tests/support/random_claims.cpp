@@ -62,17 +62,21 @@ void add_order_dependence(Random& random, Head& head) {
   for (long age = -2; age <= 2; ++age) head.age_bias[age] = random_constant(random);
 }
 
+Recurrence random_recurrence(Random& random, const Embedding& embedding, std::size_t width) {
+  Recurrence recurrence{{}, random_vector(random, width), random_vector(random, width)};
+  if (!embedding.blank) recurrence.blank.clear();
+  while (recurrence.steps.size() < embedding.alphabet()) {
+    recurrence.steps.push_back(random_affine(random, width, width));
+  }
+  return recurrence;
+}
+
 Layer random_layer(Random& random, const Claim& claim, std::size_t width, bool symmetric) {
   const std::size_t alphabet = claim.model.embedding.alphabet();
   std::size_t mixed = random.size(1, 2);
   Layer layer;
   if (!symmetric && random.one_in(5)) {
-    Recurrence recurrence{{}, random_vector(random, mixed), random_vector(random, mixed)};
-    if (!claim.model.embedding.blank) recurrence.blank.clear();
-    while (recurrence.steps.size() < alphabet) {
-      recurrence.steps.push_back(random_affine(random, mixed, mixed));
-    }
-    layer.mixer = recurrence;
+    layer.mixer = random_recurrence(random, claim.model.embedding, mixed);
   } else {
     Attention attention{{}, random.one_in(3)};
     if (attention.residual) mixed = width;
