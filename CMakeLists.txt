@@ -21,8 +21,9 @@ include(cmake/dependencies.cmake)
 include(cmake/embed_proofs.cmake)
 include(cmake/target_settings.cmake)
 
-attest_sources(library_sources src/numeric src/model src/check src/check/bounds src/check/kernel src/precision
-               src/constructions src/lower_bounds src/io src/io/model_file)
+attest_sources(library_sources src/support src/numeric src/model src/typed src/kernel src/run src/check
+               src/check/bounds src/precision src/constructions src/lower_bounds src/model_file src/coq
+               src/jobs src/report)
 attest_embed_proofs("${PROJECT_BINARY_DIR}/coq_library_files.cpp")
 add_library(attest STATIC ${library_sources} "${PROJECT_BINARY_DIR}/coq_library_files.cpp")
 add_library(attest::attest ALIAS attest)

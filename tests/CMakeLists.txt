@@ -1,9 +1,9 @@
 find_package(Catch2 REQUIRED)
 
 # A few units, each with its folders, keep the build short.
-attest_sources(core_tests support numeric model)
+attest_sources(core_tests helpers numeric model)
 attest_sources(checker_tests check precision constructions)
-attest_sources(surface_tests lower_bounds io cli)
+attest_sources(surface_tests lower_bounds model_file coq report cli)
 set_source_files_properties(${core_tests} PROPERTIES UNITY_GROUP core)
 set_source_files_properties(${checker_tests} PROPERTIES UNITY_GROUP checker)
 set_source_files_properties(${surface_tests} PROPERTIES UNITY_GROUP surface)
@@ -14,7 +14,7 @@ target_include_directories(attest_tests PRIVATE .)
 target_compile_definitions(attest_tests PRIVATE ATTEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Tests spend their time in the library, and compile three times as fast unoptimised.
 target_compile_options(attest_tests PRIVATE -O0)
-target_precompile_headers(attest_tests PRIVATE support/test.hpp)
+target_precompile_headers(attest_tests PRIVATE helpers/test.hpp)
 target_link_libraries(attest_tests PRIVATE attest_commands attest::mpfi fmt::fmt
                       nlohmann_json::nlohmann_json)
 if(TARGET Catch2::Catch2WithMain)

@@ -7,7 +7,7 @@
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
 #include "numeric/default_rounding.hpp"
-#include "numeric/spelling.hpp"
+#include "support/spelling.hpp"
 
 namespace attest {
 namespace {

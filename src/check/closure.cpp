@@ -10,9 +10,9 @@
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
 #include "check/stepper.hpp"
-#include "check/time_limit.hpp"
 #include "model/readout.hpp"
 #include "model/structure.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "check/judge.hpp"
-#include "check/kernel/lane_kernel.hpp"
 #include "check/method.hpp"
+#include "kernel/lane_kernel.hpp"
 #include "model/structure.hpp"
 
 namespace attest {

@@ -1,9 +1,9 @@
 #include "check/judge.hpp"
 
-#include "check/job_size.hpp"
-#include "check/multiset_order.hpp"
-#include "check/time_limit.hpp"
 #include "model/structure.hpp"
+#include "run/job_size.hpp"
+#include "run/multiset_order.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

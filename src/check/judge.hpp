@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "check/kernel/kernel.hpp"
-#include "check/scan.hpp"
+#include "kernel/kernel.hpp"
 #include "model/evaluator.hpp"
+#include "run/scan.hpp"
 
 namespace attest {
 

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "attest/numeric/errors.hpp"
-#include "check/job_size.hpp"
-#include "check/scan.hpp"
 #include "model/evaluator.hpp"
+#include "run/job_size.hpp"
+#include "run/scan.hpp"
 
 namespace attest {
 

@@ -4,8 +4,8 @@
 
 #include "check/judge.hpp"
 #include "check/method.hpp"
-#include "check/multiset_order.hpp"
 #include "model/structure.hpp"
+#include "run/multiset_order.hpp"
 
 namespace attest {
 namespace {

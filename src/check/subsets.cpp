@@ -5,10 +5,10 @@
 #include <cmath>
 
 #include "check/method.hpp"
-#include "check/multiset_order.hpp"
 #include "model/stored_unit.hpp"
 #include "numeric/exp_sum.hpp"
 #include "numeric/fast_interval.hpp"
+#include "run/multiset_order.hpp"
 
 namespace attest {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
-#include "check/time_limit.hpp"
 #include "model/structure.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

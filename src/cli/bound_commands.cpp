@@ -1,8 +1,8 @@
 #include "attest/io/model_file.hpp"
 #include "attest/numeric/errors.hpp"
 #include "cli/commands.hpp"
-#include "io/bound_json.hpp"
-#include "io/bound_text.hpp"
+#include "report/bound_json.hpp"
+#include "report/bound_text.hpp"
 
 namespace attest {
 namespace {

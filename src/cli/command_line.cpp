@@ -9,7 +9,7 @@
 #include "attest/lower_bounds/bound.hpp"
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
-#include "numeric/spelling.hpp"
+#include "support/spelling.hpp"
 
 namespace attest {
 namespace {

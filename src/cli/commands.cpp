@@ -7,14 +7,15 @@
 #include "attest/numeric/errors.hpp"
 #include "cli/source.hpp"
 #include "constructions/recipe.hpp"
-#include "io/checkpoint.hpp"
-#include "io/evaluation_report.hpp"
-#include "io/json_report.hpp"
-#include "io/model_file/document.hpp"
-#include "io/sweep_plots.hpp"
-#include "io/system.hpp"
-#include "io/table.hpp"
-#include "io/text_report.hpp"
+#include "constructions/title.hpp"
+#include "jobs/ledger_entry.hpp"
+#include "model_file/document.hpp"
+#include "report/evaluation_report.hpp"
+#include "report/json_report.hpp"
+#include "report/sweep_plots.hpp"
+#include "report/table.hpp"
+#include "report/text_report.hpp"
+#include "support/files.hpp"
 
 namespace attest {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cli/request.hpp"
-#include "io/figure.hpp"
+#include "report/figure.hpp"
 
 namespace attest {
 

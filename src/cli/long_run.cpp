@@ -6,10 +6,10 @@
 #include "attest/numeric/errors.hpp"
 #include "cli/source.hpp"
 #include "constructions/key_choice.hpp"
-#include "io/checkpoint.hpp"
-#include "io/checksum.hpp"
-#include "io/model_file/document.hpp"
-#include "numeric/read_file.hpp"
+#include "model_file/document.hpp"
+#include "run/checkpoint.hpp"
+#include "support/checksum.hpp"
+#include "support/files.hpp"
 
 namespace attest {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "check/ledger.hpp"
 #include "cli/request.hpp"
+#include "run/ledger.hpp"
 
 namespace attest {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "check/ledger.hpp"
+#include "run/ledger.hpp"
 
 namespace attest {
 

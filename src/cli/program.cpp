@@ -9,8 +9,8 @@
 #include "cli/command_line.hpp"
 #include "cli/long_run.hpp"
 #include "cli/progress_bar.hpp"
-#include "io/json_report.hpp"
-#include "io/system.hpp"
+#include "report/json_report.hpp"
+#include "support/files.hpp"
 
 namespace attest {
 namespace {

@@ -6,10 +6,10 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
-#include "check/time_limit.hpp"
-#include "constructions/arguments.hpp"
-#include "io/option_ranges.hpp"
-#include "numeric/spelling.hpp"
+#include "jobs/option_ranges.hpp"
+#include "run/time_limit.hpp"
+#include "support/spelling.hpp"
+#include "typed/typed_numbers.hpp"
 
 namespace attest {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "attest/io/prove.hpp"
-#include "check/ledger.hpp"
+#include "run/ledger.hpp"
 
 namespace attest {
 

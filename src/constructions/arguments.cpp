@@ -8,58 +8,10 @@
 #include <set>
 
 #include "attest/numeric/errors.hpp"
-#include "model/structure.hpp"
-#include "numeric/rational_math.hpp"
-#include "numeric/spelling.hpp"
+#include "support/spelling.hpp"
+#include "typed/typed_numbers.hpp"
 
 namespace attest {
-namespace {
-
-constexpr std::size_t kLongestRange = 100'000;
-
-Rational read_number(const std::string& name, const std::string& value) {
-  if (auto number = try_parse_rational(value)) return *number;
-  const bool is_sweep =
-      value.find(',') != std::string::npos || value.find("..") != std::string::npos;
-  throw InputError(fmt::format("{}={} is not a number; {}", name, value,
-                               is_sweep ? "give one value, or use `attest table` for several"
-                                        : "write it like 3, 0.1, 1/10 or 1e-1"));
-}
-
-}  // namespace
-
-std::size_t read_whole(const std::string& name, const std::string& value, std::size_t least,
-                       std::size_t most) {
-  const Rational number = read_number(name, value);
-  if (!is_integer(number) || number < least || number > most) {
-    throw InputError(fmt::format("{}={} is out of range; give a whole number from {} to {}", name,
-                                 value, least, most));
-  }
-  return numerator(number).convert_to<std::size_t>();
-}
-
-std::vector<std::string> expand_ranges(const std::string& name, const std::string& text) {
-  std::vector<std::string> values;
-  for (const std::string& piece : split_trimmed(text, ",")) {
-    const std::size_t dots = piece.find("..");
-    if (dots == std::string::npos) {
-      values.push_back(piece);
-      continue;
-    }
-    const std::size_t first = read_whole(name, piece.substr(0, dots), 0, kLongestInput);
-    const std::size_t last = read_whole(name, piece.substr(dots + 2), 0, kLongestInput);
-    if (last < first) {
-      throw InputError(
-          fmt::format("the range {}={} is empty; write {}..{}", name, piece, last, first));
-    }
-    if (values.size() + (last - first) >= kLongestRange) {
-      throw InputError(fmt::format("{}={} is past the limit of {} values; shorten it", name, text,
-                                   kLongestRange));
-    }
-    for (std::size_t value = first; value <= last; ++value) values.push_back(std::to_string(value));
-  }
-  return values;
-}
 
 std::string canonical_value(const Parameter& parameter, const std::string& value) {
   using Kind = Parameter::Kind;
@@ -77,16 +29,9 @@ std::string canonical_value(const Parameter& parameter, const std::string& value
       members.insert(whole(each));
     return fmt::format("{}", fmt::join(members, ","));
   }
-  const Rational number = read_number(parameter.name, value);
-  if (number < 0 || (number == 0 && parameter.kind == Kind::positive)) {
-    throw InputError(fmt::format("{}={} is out of range; give a positive number, such as 1/10",
-                                 parameter.name, value));
-  }
-  return number.str();
-}
-
-Rational read_positive(const std::string& name, const std::string& value) {
-  return parse_rational(canonical_value({name, Parameter::Kind::positive, "", ""}, value));
+  return (parameter.kind == Kind::positive ? read_positive : read_not_negative)(parameter.name,
+                                                                                value)
+      .str();
 }
 
 const std::string& value_named(const NamedValues& values, std::string_view name) {

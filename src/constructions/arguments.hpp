@@ -39,13 +39,6 @@ const std::string& value_named(const NamedValues& values, std::string_view name)
 /// Checks a value against its parameter, and returns it as it is printed.
 std::string canonical_value(const Parameter& parameter, const std::string& value);
 
-/// "3,5,7..9" gives 3, 5, 7, 8 and 9. A piece that is not a range is kept as it is.
-std::vector<std::string> expand_ranges(const std::string& name, const std::string& text);
-
-std::size_t read_whole(const std::string& name, const std::string& value, std::size_t least,
-                       std::size_t most);
-Rational read_positive(const std::string& name, const std::string& value);
-
 /// Checked values with their defaults, for a recipe to read.
 class Arguments {
  public:

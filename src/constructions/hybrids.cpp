@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "attest/numeric/errors.hpp"
-#include "check/time_limit.hpp"
 #include "model/structure.hpp"
 #include "numeric/machine.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

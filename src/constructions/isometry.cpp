@@ -8,13 +8,13 @@
 #include <numeric>
 
 #include "attest/numeric/errors.hpp"
-#include "check/job_size.hpp"
-#include "check/multiset_order.hpp"
-#include "check/scan.hpp"
-#include "check/time_limit.hpp"
 #include "numeric/interval.hpp"
 #include "numeric/linear_algebra.hpp"
 #include "numeric/rational_math.hpp"
+#include "run/job_size.hpp"
+#include "run/multiset_order.hpp"
+#include "run/scan.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

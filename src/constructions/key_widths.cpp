@@ -1,10 +1,10 @@
 #include "constructions/key_widths.hpp"
 
 #include "attest/numeric/errors.hpp"
-#include "check/time_limit.hpp"
 #include "constructions/averaging_parameters.hpp"
 #include "constructions/isometry.hpp"
 #include "constructions/key_choice.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

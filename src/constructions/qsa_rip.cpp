@@ -3,7 +3,7 @@
 #include "constructions/averaging_parameters.hpp"
 #include "constructions/key_choice.hpp"
 #include "numeric/machine.hpp"
-#include "numeric/spelling.hpp"
+#include "support/spelling.hpp"
 
 namespace attest {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "constructions/recipe.hpp"
-#include "numeric/spelling.hpp"
+#include "support/spelling.hpp"
 
 namespace attest {
 

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "attest/numeric/errors.hpp"
-#include "numeric/matrix_file.hpp"
+#include "typed/matrix_file.hpp"
 
 namespace attest {
 namespace {

@@ -6,7 +6,7 @@
 #include "lower_bounds/state_table.hpp"
 #include "model/readout.hpp"
 #include "model/structure.hpp"
-#include "numeric/spelling.hpp"
+#include "support/spelling.hpp"
 
 namespace attest {
 namespace {

@@ -3,8 +3,8 @@
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
 #include "lower_bounds/bound_recipe.hpp"
-#include "numeric/matrix_file.hpp"
-#include "numeric/spelling.hpp"
+#include "support/spelling.hpp"
+#include "typed/matrix_file.hpp"
 
 namespace attest {
 namespace {

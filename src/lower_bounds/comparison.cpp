@@ -6,10 +6,10 @@
 
 #include "attest/lower_bounds/bound.hpp"
 #include "attest/numeric/errors.hpp"
-#include "check/time_limit.hpp"
 #include "constructions/arguments.hpp"
 #include "model/evaluator.hpp"
 #include "model/structure.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

@@ -5,13 +5,13 @@
 #include <random>
 
 #include "attest/numeric/errors.hpp"
-#include "check/time_limit.hpp"
 #include "constructions/parts.hpp"
 #include "lower_bounds/congest_run.hpp"
 #include "lower_bounds/instances.hpp"
 #include "model/evaluator.hpp"
 #include "model/structure.hpp"
-#include "numeric/spelling.hpp"
+#include "run/time_limit.hpp"
+#include "support/spelling.hpp"
 
 namespace attest {
 namespace {

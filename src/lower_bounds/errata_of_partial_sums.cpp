@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "attest/numeric/errors.hpp"
-#include "check/time_limit.hpp"
 #include "constructions/parts.hpp"
 #include "lower_bounds/errata.hpp"
 #include "numeric/interval.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest::erratum {
 namespace {

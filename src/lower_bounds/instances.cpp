@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "attest/numeric/errors.hpp"
-#include "check/job_size.hpp"
-#include "check/scan.hpp"
-#include "check/time_limit.hpp"
+#include "run/job_size.hpp"
+#include "run/scan.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

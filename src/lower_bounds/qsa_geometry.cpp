@@ -6,11 +6,11 @@
 #include <numeric>
 
 #include "attest/numeric/errors.hpp"
-#include "check/time_limit.hpp"
 #include "lower_bounds/averaging_attack.hpp"
 #include "lower_bounds/instances.hpp"
 #include "model/validate.hpp"
 #include "numeric/linear_algebra.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

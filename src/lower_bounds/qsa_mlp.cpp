@@ -5,12 +5,12 @@
 #include <numeric>
 
 #include "attest/numeric/errors.hpp"
-#include "check/multiset_order.hpp"
-#include "check/time_limit.hpp"
 #include "lower_bounds/averaging_attack.hpp"
 #include "lower_bounds/instances.hpp"
 #include "numeric/linear_algebra.hpp"
 #include "numeric/machine.hpp"
+#include "run/multiset_order.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

@@ -5,11 +5,11 @@
 #include <bit>
 
 #include "attest/numeric/errors.hpp"
-#include "check/job_size.hpp"
-#include "check/multiset_order.hpp"
 #include "lower_bounds/averaging_attack.hpp"
 #include "lower_bounds/gadgets.hpp"
 #include "numeric/rational_math.hpp"
+#include "run/job_size.hpp"
+#include "run/multiset_order.hpp"
 
 namespace attest {
 namespace {

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "attest/numeric/errors.hpp"
-#include "check/time_limit.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

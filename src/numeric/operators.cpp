@@ -8,7 +8,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "numeric/rational_math.hpp"
-#include "numeric/spelling.hpp"
+#include "support/spelling.hpp"
 
 namespace attest {
 namespace {

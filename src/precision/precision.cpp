@@ -8,9 +8,9 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
-#include "check/time_limit.hpp"
 #include "numeric/onward_format.hpp"
 #include "precision/witness.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

@@ -8,10 +8,10 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
-#include "check/scan.hpp"
-#include "check/time_limit.hpp"
 #include "numeric/rational_math.hpp"
 #include "precision/witness.hpp"
+#include "run/scan.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

@@ -1,16 +1,16 @@
 // Each job returns the command line's own text and JSON.
 #include "check/method.hpp"
-#include "check/time_limit.hpp"
-#include "io/bound_json.hpp"
-#include "io/bound_text.hpp"
-#include "io/evaluation_report.hpp"
-#include "io/json_report.hpp"
-#include "io/option_ranges.hpp"
-#include "io/sweep_plots.hpp"
-#include "io/table.hpp"
-#include "io/text_report.hpp"
+#include "jobs/option_ranges.hpp"
 #include "model/structure.hpp"
 #include "python/interruptible.hpp"
+#include "report/bound_json.hpp"
+#include "report/bound_text.hpp"
+#include "report/evaluation_report.hpp"
+#include "report/json_report.hpp"
+#include "report/sweep_plots.hpp"
+#include "report/table.hpp"
+#include "report/text_report.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

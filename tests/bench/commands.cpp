@@ -5,8 +5,8 @@
 #include <sstream>
 
 #include "cli/program.hpp"
-#include "io/system.hpp"
-#include "numeric/spelling.hpp"
+#include "support/files.hpp"
+#include "support/spelling.hpp"
 
 namespace attest::bench {
 

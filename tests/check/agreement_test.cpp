@@ -1,11 +1,11 @@
 // Every shortcut against the plain evaluator on every input, for models both right and wrong.
 #include <cfenv>
-#include "check/kernel/lane_kernel.hpp"
-#include "check/multiset_order.hpp"
+#include "kernel/lane_kernel.hpp"
 #include "model/structure.hpp"
 #include "numeric/expr_node.hpp"
+#include "run/multiset_order.hpp"
 
-#include "support/random_claims.hpp"
+#include "helpers/random_claims.hpp"
 
 namespace attest::test {
 namespace {

@@ -1,6 +1,6 @@
-#include "support/files.hpp"
-#include "support/random_claims.hpp"
-#include "support/small_claims.hpp"
+#include "helpers/files.hpp"
+#include "helpers/random_claims.hpp"
+#include "helpers/small_claims.hpp"
 
 namespace attest::test {
 

@@ -1,7 +1,7 @@
+#include "helpers/random_claims.hpp"
+#include "helpers/small_claims.hpp"
 #include "model/evaluator.hpp"
 #include "model/structure.hpp"
-#include "support/random_claims.hpp"
-#include "support/small_claims.hpp"
 
 namespace attest::test {
 namespace {

@@ -1,9 +1,9 @@
 #include <numeric>
 
 #include "check/bounds/count_search.hpp"
-#include "check/multiset_order.hpp"
-#include "support/random_claims.hpp"
-#include "support/small_claims.hpp"
+#include "helpers/random_claims.hpp"
+#include "helpers/small_claims.hpp"
+#include "run/multiset_order.hpp"
 
 namespace attest::test {
 namespace {

@@ -1,7 +1,7 @@
 // Every fast path against the plain evaluator. scripts/soak runs it at length.
 #include <cstdlib>
 
-#include "support/random_claims.hpp"
+#include "helpers/random_claims.hpp"
 
 namespace attest::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <numeric>
 
+#include "helpers/files.hpp"
 #include "numeric/enclosure_math.hpp"
-#include "support/files.hpp"
 
 namespace attest::test {
 namespace {

@@ -1,6 +1,6 @@
 #include "cli/progress_bar.hpp"
-#include "support/command.hpp"
-#include "support/files.hpp"
+#include "helpers/command.hpp"
+#include "helpers/files.hpp"
 
 namespace attest::test {
 

@@ -3,9 +3,9 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <future>
 
-#include "io/checkpoint.hpp"
-#include "support/command.hpp"
-#include "support/files.hpp"
+#include "helpers/command.hpp"
+#include "helpers/files.hpp"
+#include "run/checkpoint.hpp"
 
 namespace attest::test {
 namespace {

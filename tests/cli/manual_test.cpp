@@ -1,6 +1,6 @@
 // The manual is the approved baseline: each `$ attest …` in it is run, and must print what follows.
-#include "support/command.hpp"
-#include "support/files.hpp"
+#include "helpers/command.hpp"
+#include "helpers/files.hpp"
 
 namespace attest::test {
 namespace {

@@ -1,10 +1,10 @@
 #include "constructions/naive_tasks.hpp"
-#include "io/input_text.hpp"
+#include "helpers/command.hpp"
+#include "helpers/random_claims.hpp"
+#include "helpers/small_claims.hpp"
 #include "model/oracle.hpp"
 #include "model/readout.hpp"
-#include "support/command.hpp"
-#include "support/random_claims.hpp"
-#include "support/small_claims.hpp"
+#include "typed/input_text.hpp"
 
 namespace attest::test {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "constructions/key_widths.hpp"
 #include "constructions/query_rules.hpp"
-#include "support/command.hpp"
+#include "helpers/command.hpp"
 
 namespace attest::test {
 namespace {

@@ -1,5 +1,5 @@
 #include "constructions/sign_keys.hpp"
-#include "support/files.hpp"
+#include "helpers/files.hpp"
 
 namespace attest::test {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "attest/attest.hpp"
-#include "io/model_file/document.hpp"
+#include "model_file/document.hpp"
 
 namespace attest::test {
 

@@ -1,12 +1,12 @@
 // Each attack is checked from the outside: by running the undersized part on what it returns.
 #include <numeric>
 
+#include "helpers/command.hpp"
+#include "helpers/files.hpp"
+#include "helpers/small_claims.hpp"
 #include "lower_bounds/state_table.hpp"
 #include "model/structure.hpp"
 #include "numeric/rational_math.hpp"
-#include "support/command.hpp"
-#include "support/files.hpp"
-#include "support/small_claims.hpp"
 
 namespace attest::test {
 namespace {

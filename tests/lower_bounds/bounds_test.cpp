@@ -1,11 +1,11 @@
 #include "constructions/disjointness_gadget.hpp"
-#include "io/bound_text.hpp"
+#include "helpers/command.hpp"
+#include "helpers/random_claims.hpp"
+#include "helpers/small_claims.hpp"
 #include "lower_bounds/congest_run.hpp"
 #include "lower_bounds/gadgets.hpp"
 #include "model/evaluator.hpp"
-#include "support/command.hpp"
-#include "support/random_claims.hpp"
-#include "support/small_claims.hpp"
+#include "report/bound_text.hpp"
 
 namespace attest::test {
 namespace {

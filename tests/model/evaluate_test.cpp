@@ -1,4 +1,4 @@
-#include "support/small_claims.hpp"
+#include "helpers/small_claims.hpp"
 
 namespace attest::test {
 

@@ -1,6 +1,6 @@
 #include "check/bounds/monotone.hpp"
+#include "helpers/test.hpp"
 #include "numeric/machine.hpp"
-#include "support/test.hpp"
 
 namespace attest::test {
 namespace {

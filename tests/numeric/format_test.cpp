@@ -1,5 +1,5 @@
-#include "check/kernel/fast_store.hpp"
-#include "support/test.hpp"
+#include "helpers/test.hpp"
+#include "kernel/fast_store.hpp"
 
 namespace attest::test {
 

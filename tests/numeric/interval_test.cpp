@@ -1,9 +1,9 @@
 #include <thread>
 
+#include "helpers/test.hpp"
 #include "numeric/exp_sum.hpp"
 #include "numeric/fast_interval.hpp"
 #include "numeric/interval.hpp"
-#include "support/test.hpp"
 
 namespace attest::test {
 namespace {

@@ -1,6 +1,6 @@
+#include "helpers/test.hpp"
 #include "numeric/linear_algebra.hpp"
 #include "numeric/rational_math.hpp"
-#include "support/test.hpp"
 
 namespace attest::test {
 

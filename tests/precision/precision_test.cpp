@@ -1,7 +1,7 @@
+#include "helpers/files.hpp"
+#include "helpers/random_claims.hpp"
+#include "helpers/small_claims.hpp"
 #include "numeric/onward_format.hpp"
-#include "support/files.hpp"
-#include "support/random_claims.hpp"
-#include "support/small_claims.hpp"
 
 namespace attest::test {
 

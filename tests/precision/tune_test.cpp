@@ -1,4 +1,4 @@
-#include "support/files.hpp"
+#include "helpers/files.hpp"
 
 namespace attest::test {
 namespace {

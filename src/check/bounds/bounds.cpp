@@ -9,8 +9,8 @@
 #include <cmath>
 
 #include "check/bounds/monotone.hpp"
-#include "check/time_limit.hpp"
 #include "model/structure.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "check/kernel/fast_condition.hpp"
 #include "check/method.hpp"
+#include "kernel/fast_condition.hpp"
 
 namespace attest {
 

@@ -1,7 +1,7 @@
 // How `bounds` judges one row, at either order.
 #pragma once
 
-#include "check/kernel/fast_store.hpp"
+#include "kernel/fast_store.hpp"
 #include "model/forward_pass.hpp"
 
 namespace attest {

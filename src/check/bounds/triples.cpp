@@ -3,8 +3,8 @@
 #include "check/bounds/bounds.hpp"
 #include "check/bounds/count_search.hpp"
 #include "check/bounds/row_judge.hpp"
-#include "check/time_limit.hpp"
 #include "model/structure.hpp"
+#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {

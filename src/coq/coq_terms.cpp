@@ -1,0 +1,240 @@
+#include "coq/coq_terms.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "model/oracle.hpp"
+#include "model/structure.hpp"
+#include "numeric/program.hpp"
+#include "run/multiset_order.hpp"
+
+namespace attest {
+namespace {
+
+using Terms = std::vector<std::string>;
+
+template <class Items, class Write>
+std::string coq_list_of(const Items& items, const Write& write) {
+  Terms terms;
+  terms.reserve(items.size());
+  for (const auto& item : items) terms.push_back(write(item));
+  return coq_list(terms);
+}
+
+template <class Item, class Write>
+std::string coq_option(const std::optional<Item>& item, const Write& write) {
+  return item ? "(Some " + write(*item) + ")" : "None";
+}
+
+std::string coq_rationals(const std::vector<Rational>& numbers) {
+  return coq_list_of(numbers, coq_rational);
+}
+
+std::string coq_variable(const Variable& variable) {
+  constexpr std::array kNames{"Coordinate", "Score", "Edge", "TokenAt", "PositionAt", "CountOf"};
+  if (variable.source == Source::score) return "Score";
+  return fmt::format(
+      "({} {}{})", kNames.at(static_cast<std::size_t>(variable.source)), variable.index,
+      variable.source == Source::edge ? fmt::format(" {}", variable.second_index) : "");
+}
+
+std::string coq_step(const ExprNode& node, const Terms& operands) {
+  static const std::map<Op, std::string> kHeads{
+      {Op::ln, "Unary Ln"},           {Op::sqrt, "Unary Sqrt"},      {Op::round, "Unary Round"},
+      {Op::floor, "Unary Floor"},     {Op::add, "Binary Plus"},      {Op::subtract, "Binary Minus"},
+      {Op::multiply, "Binary Times"}, {Op::divide, "Binary Divide"}, {Op::min, "Binary Min"},
+      {Op::max, "Binary Max"},        {Op::less, "Binary Less"},     {Op::equal, "Binary Equal"},
+      {Op::select, "Select"}};
+  if (node.op == Op::rational) return "(Num " + coq_rational(node.numbers[0]) + ")";
+  if (node.op == Op::cos_turns) return "(CosTurns " + coq_rational(node.numbers[0]) + ")";
+  if (node.op == Op::variable) return "(Var " + coq_variable(node.variable) + ")";
+  if (node.op != Op::lookup)
+    return fmt::format("({} {})", kHeads.at(node.op), fmt::join(operands, " "));
+  Terms entries;
+  for (std::size_t k = 0; k < node.numbers.size(); ++k) {
+    entries.push_back(fmt::format("({}, {})", coq_rational(node.numbers[k]), operands[k + 1]));
+  }
+  return fmt::format("(Lookup {} {})", operands[0], coq_list(entries));
+}
+
+std::string share(std::string term, Terms& shared) {
+  shared.push_back(std::move(term));
+  return fmt::format("(Shared {})", shared.size() - 1);
+}
+
+/// A part that is used twice, or is long, goes into `shared`.
+Terms coq_expressions(const Vector& outputs, Terms& shared) {
+  constexpr std::size_t kLongestInline = 400;
+  const Program program(outputs);
+  std::vector<std::size_t> uses(program.steps().size());
+  for (const Program::Step& step : program.steps()) {
+    for (const std::size_t operand : step.operands) ++uses[operand];
+    if (step.op == Op::lookup) ++uses[step.operands[0]];  // it meets every key
+  }
+  Terms terms;
+  for (const Program::Step& step : program.steps()) {
+    Terms operands;
+    for (const std::size_t operand : step.operands) operands.push_back(terms[operand]);
+    std::string term = coq_step(*step.node, operands);
+    const bool is_shared =
+        !operands.empty() && (uses[terms.size()] > 1 || term.size() > kLongestInline);
+    terms.push_back(is_shared ? share(std::move(term), shared) : term);
+  }
+  Terms results;
+  for (const std::size_t output : program.outputs()) results.push_back(terms[output]);
+  return results;
+}
+
+std::string coq_program(const Vector& outputs) {
+  Terms shared;
+  const Terms results = coq_expressions(outputs, shared);
+  return fmt::format("(Program {} {})", coq_list(shared), coq_list(results));
+}
+
+std::string coq_condition(const Expr& condition) { return coq_program({condition}); }
+
+class ModelWriter {
+ public:
+  std::string model(const Model& given) {
+    const std::string table =
+        coq_list_of(given.embedding.table, [&](const auto& tokens) { return matrix(tokens); });
+    const std::string blank =
+        coq_option(given.embedding.blank, [&](const Vector& each) { return vector(each); });
+    const std::string layers =
+        coq_list_of(given.layers, [&](const Layer& each) { return layer(each); });
+    return fmt::format("Model\n  {}\n  (Network\n  {}\n  {}\n  {})\n  {}", coq_list(shared_), table,
+                       blank, layers, given.readout == Readout::argmax ? "ByArgmax" : "ByValue");
+  }
+
+ private:
+  std::string constant(const Expr& given) {
+    std::string& term = known_[&ExprNode::of(given)];
+    if (!term.empty()) return term;
+    term = coq_expressions({given}, shared_)[0];
+    if (as_rational(given) == nullptr) term = share(term, shared_);
+    return term;
+  }
+
+  std::string vector(const Vector& given) {
+    return coq_list_of(given, [&](const Expr& each) { return constant(each); });
+  }
+
+  std::string matrix(const Matrix& given) {
+    return coq_list_of(given, [&](const Vector& each) { return vector(each); });
+  }
+
+  std::string affine(const Affine& given) {
+    const std::string weights = matrix(given.weights);
+    return fmt::format("(Affine {} {})", weights, vector(given.bias));
+  }
+
+  std::string affines(const std::vector<Affine>& given) {
+    return coq_list_of(given, [&](const Affine& each) { return affine(each); });
+  }
+
+  std::string head(const Head& given) {
+    const std::array masks{std::string("SeeAll"), std::string("Causal"),
+                           fmt::format("(Window {})", given.mask.width)};
+    const auto bias = [&](const auto& entry) {
+      return fmt::format("(({})%Z, {})", entry.first, constant(entry.second));
+    };
+    const Terms parts{affine(given.query),
+                      affines(given.keys),
+                      affines(given.values),
+                      constant(given.scale),
+                      masks.at(static_cast<std::size_t>(given.mask.kind)),
+                      coq_list_of(given.age_bias, bias),
+                      coq_option(given.kappa, coq_condition)};
+    return fmt::format("(Head {})", fmt::join(parts, "\n  "));
+  }
+
+  std::string layer(const Layer& given) {
+    Terms parts;
+    if (const auto* attention = std::get_if<Attention>(&given.mixer)) {
+      parts = {"Attention",
+               coq_list_of(attention->heads, [&](const Head& each) { return head(each); }),
+               attention->residual ? "true" : "false"};
+    } else {
+      const auto& recurrence = std::get<Recurrence>(given.mixer);
+      parts = {"Recurrence", affines(recurrence.steps), vector(recurrence.initial),
+               vector(recurrence.blank)};
+    }
+    return fmt::format("(Layer ({})\n  {})", fmt::join(parts, "\n  "),
+                       given.mlp.empty() ? "None" : "(Some " + coq_program(given.mlp) + ")");
+  }
+
+  Terms shared_;
+  std::map<const ExprNode*, std::string> known_;
+};
+
+std::string coq_wanted(const std::vector<Wanted>& wanted) {
+  return coq_list_of(wanted, [](const Wanted& each) { return coq_option(each, coq_rationals); });
+}
+
+std::string coq_rule(const Claim& claim) {
+  const Task& task = claim.task;
+  if (has_callback(task) || std::holds_alternative<Table>(task.rule)) {
+    return "(Table " +
+           coq_list_of(tabulate(claim).rows,
+                       [](const auto& row) {
+                         return fmt::format("({}, {})", coq_integers(row.first),
+                                            coq_wanted(row.second));
+                       }) +
+           ")";
+  }
+  if (const auto* exists = std::get_if<Exists>(&task.rule)) {
+    return fmt::format("(SomeTuple {} {})", exists->arity, coq_program(exists->conditions));
+  }
+  if (const auto* formula = std::get_if<Formula>(&task.rule)) {
+    return fmt::format("(Formula {} {})", coq_program(formula->output),
+                       coq_condition(formula->when));
+  }
+  const auto& automaton = std::get<Automaton>(task.rule);
+  const auto moves = [](const auto& next) { return fmt::format("[{}]", fmt::join(next, "; ")); };
+  return fmt::format("(Automaton {}%nat\n  {})", coq_list_of(automaton.next, moves),
+                     coq_wanted(automaton.outputs));
+}
+
+}  // namespace
+
+std::string coq_list(const std::vector<std::string>& items) {
+  constexpr std::size_t kShortItem = 24;
+  const bool are_short =
+      std::ranges::all_of(items, [](auto& item) { return item.size() <= kShortItem; });
+  return fmt::format("[{}]", fmt::join(items, are_short ? "; " : ";\n  "));
+}
+
+std::string coq_integers(const std::vector<std::size_t>& numbers) {
+  return fmt::format("[{}]%Z", fmt::join(numbers, "; "));
+}
+
+std::string coq_rational(const Rational& value) {
+  if (value >= 0 && denominator(value) == 1) return value.str();
+  return fmt::format("({} # {})", numerator(value).str(), denominator(value).str());
+}
+
+std::string coq_model(const Model& model) { return ModelWriter().model(model); }
+
+std::string coq_task(const Claim& claim) {
+  const Promise& promise = claim.task.promise;
+  return fmt::format("Task {}\n  {}\n  {}\n  (Promise {} {} {})", claim.task.length.value(),
+                     coq_rule(claim), coq_integers(claim.task.positions),
+                     coq_list_of(promise.allowed, coq_integers), promise.symmetric_graph,
+                     coq_option(promise.condition, coq_condition));
+}
+
+std::string coq_keys(const AveragingUnit& unit) { return coq_list_of(unit.keys, coq_rationals); }
+
+std::string coq_queries(const AveragingUnit& unit) {
+  MultisetOrder order = subset_order(unit.keys.size(), unit.subset_size);
+  Terms rows;
+  for (std::uint64_t rank = 0; rank < order.size(); ++rank) {
+    order.seek(rank);
+    const Subset subset = as_subset(order.runs());
+    rows.push_back(
+        fmt::format("({}, {})", coq_integers(subset), coq_rationals(unit.query(subset))));
+  }
+  return coq_list(rows);
+}
+
+}  // namespace attest

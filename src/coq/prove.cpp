@@ -1,0 +1,38 @@
+#include "attest/io/prove.hpp"
+
+#include "attest/numeric/errors.hpp"
+#include "coq/coq_folder.hpp"
+#include "run/time_limit.hpp"
+
+namespace attest {
+
+ProofResult prove(const Construction& construction, std::optional<long> fraction_bits,
+                  const std::filesystem::path& folder, const Options& options,
+                  const CoqLimits& limits) {
+  const auto* claim = std::get_if<Claim>(&construction.subject);
+  if (claim != nullptr && !claim->task.length) {
+    throw InputError("Coq proves one length at a time; give a number for N, as in N=4");
+  }
+  const CoqFolder project(folder);
+  Verdict found = Verdict::undecided;
+  CoqGoal goal;
+  try {
+    if (fraction_bits) {
+      const CheckResult result =
+          decided(check(construction.subject, Format::fixed(*fraction_bits), options));
+      found = result.verdict;
+      goal = verdict_goal(construction, result);
+    } else {
+      const PrecisionResult result = precision(construction.subject, options);
+      found = result.least ? Verdict::certified : result.verdict;
+      if (found == Verdict::undecided) throw LimitError(result.limit);
+      goal = search_goal(construction, result.by_fraction_bits);
+    }
+  } catch (const LimitError& limit) {
+    return {Verdict::undecided, {}, {}, limit.what()};
+  }
+  const CoqVerdict said = project.check({&goal, 1}, options, limits)[0];
+  return {said.file.empty() ? Verdict::undecided : found, goal.theorem(), said.file, said.problem};
+}
+
+}  // namespace attest

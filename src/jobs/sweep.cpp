@@ -1,0 +1,135 @@
+#include "jobs/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "attest/numeric/errors.hpp"
+#include "constructions/recipe.hpp"
+#include "jobs/ledger_entry.hpp"
+#include "jobs/option_ranges.hpp"
+#include "run/time_limit.hpp"
+#include "typed/typed_numbers.hpp"
+
+namespace attest {
+namespace {
+
+std::vector<std::string> swept_values(const Parameter& parameter, const NamedValues& given) {
+  const bool is_one_value =
+      parameter.kind == Parameter::Kind::list || parameter.kind == Parameter::Kind::text;
+  std::vector<std::string> values;
+  for (const auto& [name, text] : given) {
+    if (name != parameter.name) continue;
+    for (const std::string& value : is_one_value ? std::vector{text} : expand_ranges(name, text)) {
+      values.push_back(canonical_value(parameter, value));
+    }
+  }
+  if (values.empty() && !parameter.default_value.empty()) values.push_back(parameter.default_value);
+  return values;
+}
+
+Family family_of_row(const SweepRow& row, const Options& options) {
+  return row.family ? row.family : temperature_family(row.name, row.parameters, options);
+}
+
+void fill_row(SweepRow& row, const Sweep& sweep, const Options& options, Ledger* ledger) {
+  try {
+    require_time_left(options);
+    if (sweep.widths) {
+      row.widths = key_widths(row.parameters, options);
+      return;
+    }
+    Construction construction = row.own ? *row.own : build(row.name, row.parameters, options);
+    const Options kept = under_ledger(options, ledger, construction);
+    PrecisionResult found =
+        precision(construction.subject, kept, sweep.max_bits.value_or(kDefaultMaxBits));
+    if (sweep.tune)
+      row.tuned =
+          tune(family_of_row(row, options), kept, sweep.max_bits.value_or(kDefaultMaxTunedBits));
+    for (const Format& format : sweep.formats) {
+      row.checks.push_back(check(construction.subject, format, kept));
+    }
+    row.precision = std::move(found);
+    row.construction = std::move(construction);
+  } catch (const InputError& error) {
+    row.problem = error.what();
+    row.is_invalid = true;
+  } catch (const LimitError& error) {
+    row.problem = error.what();
+  }
+}
+
+}  // namespace
+
+bool Sweep::is_undecided() const {
+  return std::ranges::any_of(rows, [&](const SweepRow& row) {
+    if (row.is_invalid) return false;
+    if (widths) return !row.problem.empty() || !row.widths.limit.empty();
+    if (!row.construction || row.coq.is_rejected) return true;
+    return row.precision.verdict == Verdict::undecided || (tune && !row.tuned.least) ||
+           std::ranges::count(row.checks, Verdict::undecided, &CheckResult::verdict) > 0;
+  });
+}
+
+std::vector<SweepRow> sweep_rows(const std::string& name, const NamedValues& parameters) {
+  const Recipe& recipe = recipe_named(name);
+  for (const auto& given : parameters) parameter_named(recipe.parameters, given.first);
+  std::vector<SweepRow> rows{{recipe.name, {}}};
+  for (const Parameter& parameter : recipe.parameters) {
+    const std::vector<std::string> values = swept_values(parameter, parameters);
+    if (values.empty()) continue;
+    if (rows.size() * values.size() > kMostSweepRows) {
+      throw InputError(
+          fmt::format("the table is past the limit of {} rows; shorten a range", kMostSweepRows));
+    }
+    std::vector<SweepRow> longer;
+    for (const SweepRow& row : rows) {
+      for (const std::string& value : values) {
+        longer.emplace_back(row).parameters.emplace_back(parameter.name, value);
+      }
+    }
+    rows = std::move(longer);
+  }
+  return rows;
+}
+
+void run_sweep(Sweep& sweep, const Options& options, Ledger* ledger) {
+  for (const SweepRow& row : sweep.rows) {
+    // These refuse before any work.
+    if (sweep.tune) family_of_row(row, options);
+    if (sweep.widths) require_key_widths(row.name);
+  }
+  for (std::size_t done = 0; done < sweep.rows.size(); ++done) {
+    Options of_row = options;
+    if (options.on_progress) {
+      of_row.on_progress = [&](double share) {
+        options.on_progress((static_cast<double>(done) + share) /
+                            static_cast<double>(sweep.rows.size()));
+      };
+    }
+    fill_row(sweep.rows[done], sweep, of_row, ledger);
+  }
+  if (std::ranges::all_of(sweep.rows, &SweepRow::is_invalid)) {
+    throw InputError(sweep.rows.at(0).problem);
+  }
+}
+
+void prove_sweep(Sweep& sweep, const CoqFolder& folder, const Options& options,
+                 const CoqLimits& limits) {
+  std::vector<CoqGoal> goals;
+  std::vector<SweepRow*> owners;
+  for (SweepRow& row : sweep.rows) {
+    if (!row.precision.least) continue;
+    try {
+      goals.push_back(search_goal(*row.construction, row.precision.by_fraction_bits));
+      owners.push_back(&row);
+    } catch (const LimitError& limit) {
+      row.coq.problem = limit.what();
+    }
+  }
+  const std::vector<CoqVerdict> verdicts = folder.check(goals, options, limits);
+  for (std::size_t k = 0; k < verdicts.size(); ++k) owners[k]->coq = verdicts[k];
+  sweep.proved_in_coq = true;
+}
+
+}  // namespace attest

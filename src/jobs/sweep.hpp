@@ -1,0 +1,61 @@
+// The same questions, asked of many constructions.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "attest/constructions/construction.hpp"
+#include "constructions/key_widths.hpp"
+#include "coq/coq_folder.hpp"
+#include "run/ledger.hpp"
+
+namespace attest {
+
+struct SweepRow {
+  std::string name;
+  NamedValues parameters;
+  /// For a user's own model. Without them, the name is a built-in's.
+  std::optional<Construction> own = {};
+  Family family = {};
+  /// Empty if it could not be built, and then `problem` says why.
+  std::optional<Construction> construction = {};
+  std::string problem = {};
+  /// Its parameters do not fit together, as with q > N.
+  bool is_invalid = false;
+  PrecisionResult precision = {};
+  TunedResult tuned = {};
+  KeyWidths widths = {};
+  /// About the least F and its p.
+  CoqVerdict coq = {};
+  /// One for each of the sweep's formats.
+  std::vector<CheckResult> checks = {};
+};
+
+struct Sweep {
+  std::vector<SweepRow> rows;
+  /// Formats that get a column of verdicts.
+  std::vector<Format> formats = {};
+  bool tune = false;
+  /// Asks for the widths at which sign keys work, in place of any precision.
+  bool widths = false;
+  std::optional<long> max_bits = {};
+  /// Whether prove_sweep() has run.
+  bool proved_in_coq = false;
+
+  [[nodiscard]] bool is_undecided() const;
+};
+
+/// One row for each combination. Values may be lists and ranges, and a name may be repeated. For a
+/// parameter that is itself a list or a text, only repeating it makes a sweep.
+std::vector<SweepRow> sweep_rows(const std::string& name, const NamedValues& parameters);
+
+/// Fills in every row, going on past any that fails or reaches a limit. Throws InputError if no
+/// row is valid.
+void run_sweep(Sweep& sweep, const Options& options, Ledger* ledger = nullptr);
+
+/// Asks Coq to prove each row's least F.
+void prove_sweep(Sweep& sweep, const CoqFolder& folder, const Options& options,
+                 const CoqLimits& limits);
+
+}  // namespace attest

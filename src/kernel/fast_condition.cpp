@@ -1,0 +1,42 @@
+#include "kernel/fast_condition.hpp"
+
+#include <algorithm>
+
+namespace attest {
+
+FastCondition::FastCondition(Evaluator& evaluator, std::size_t index, std::size_t most_entries)
+    : oracle_(&evaluator.oracle()),
+      index_(index),
+      slots_(std::get<Exists>(evaluator.claim().task.rule).arity + 1),
+      machine_(oracle_->machine(index)) {
+  const Claim& claim = evaluator.claim();
+  std::size_t entries = 1;
+  for (const Variable& variable : machine_.program().variables()) {
+    const std::size_t extent =
+        variable.source == Source::token ? claim.model.embedding.alphabet() : *claim.task.length;
+    if (extent > most_entries / entries) return;
+    axes_.push_back({variable, entries});
+    entries *= extent;
+  }
+  table_.resize(entries);
+}
+
+bool FastCondition::may_have_no_value() const {
+  return std::ranges::any_of(machine_.program().steps(), [](const Program::Step& step) {
+    if (step.op != Op::divide) return step.op == Op::lookup;
+    const Rational* divisor = as_rational(step.node->operands[1]);
+    return divisor == nullptr || *divisor == 0;
+  });
+}
+
+std::vector<FastCondition> fast_conditions(Evaluator& evaluator, std::size_t most_entries) {
+  std::vector<FastCondition> conditions;
+  const std::size_t count = std::get<Exists>(evaluator.claim().task.rule).conditions.size();
+  conditions.reserve(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    conditions.emplace_back(evaluator, index, most_entries / count);
+  }
+  return conditions;
+}
+
+}  // namespace attest

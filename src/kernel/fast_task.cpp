@@ -1,0 +1,136 @@
+#include "kernel/fast_task.hpp"
+
+#include "model/structure.hpp"
+
+namespace attest {
+namespace {
+
+constexpr std::size_t kMostTableEntries = std::size_t{1} << 24U;
+constexpr std::size_t kNotFound = ~std::size_t{0};
+
+FastValues as_doubles(const Wanted& wanted) {
+  FastValues values;
+  for (const Rational& number : wanted.value_or(Output())) values.emplace_back(Enclosure(number));
+  return values;
+}
+
+}  // namespace
+
+FastTask::FastTask(Evaluator& evaluator, const Frame& frame)
+    : task_(&evaluator.claim().task),
+      oracle_(&evaluator.oracle()),
+      frame_(&frame),
+      wanted_(frame.blank_row),
+      classes_(evaluator.claim().model.readout == Readout::argmax
+                   ? static_cast<double>(output_width(evaluator.claim().model))
+                   : 0),
+      automaton_(std::get_if<Automaton>(&task_->rule)) {
+  const auto* exists = std::get_if<Exists>(&task_->rule);
+  if (exists != nullptr && classes_ == 0) {
+    prepare_search(evaluator, *exists);
+  } else if (automaton_ != nullptr) {
+    state_before_.resize(frame.blank_row + 1);
+    output_of_state_.resize(automaton_->outputs.size());
+  } else if (std::holds_alternative<Formula>(task_->rule)) {
+    formula_ = {FastMachine(oracle_->machine(0)), FastMachine(oracle_->machine(1))};
+  }
+}
+
+void FastTask::prepare_search(Evaluator& evaluator, const Exists& exists) {
+  const Task& task = *task_;
+  const Frame& frame = *frame_;
+  std::vector<FastCondition> on_positions;
+  for (FastCondition& condition : fast_conditions(evaluator, kMostTableEntries)) {
+    // A condition guards those after it, so only ones that always have a value can change places.
+    const bool may_go_first =
+        on_tokens_.empty() || (!condition.may_have_no_value() &&
+                               std::ranges::none_of(on_tokens_, &FastCondition::may_have_no_value));
+    (!condition.reads_tokens() && may_go_first ? on_positions : on_tokens_)
+        .push_back(std::move(condition));
+  }
+  const auto keep = [&](std::size_t row, const std::vector<std::size_t>& tuple) {
+    const auto read = [&](const Variable& v) {
+      return 1 + (v.index == 0 ? row : tuple[v.index - 1]);
+    };
+    return is_asked(task, row + 1) &&
+           std::ranges::all_of(on_positions, [&](FastCondition& each) { return each.holds(read); });
+  };
+  candidates_.emplace(frame.blank_row, false, exists.arity, keep);
+  found_in_stage_.assign(frame.blank_row, kNotFound);
+  for (std::size_t row = 0; row < frame.blank_row; ++row) {
+    if (is_asked(task, row + 1)) wanted_[row].resize(1);
+  }
+}
+
+void FastTask::update(const Runs& input) {
+  if (candidates_) {
+    for (std::size_t row = 0; row < frame_->rows; ++row) {
+      const bool still_found =
+          row < frame_->first_changed && found_in_stage_[row] <= frame_->first_changed;
+      if (!still_found && !wanted_[row].empty()) search(row);
+    }
+    return;
+  }
+  if (automaton_ != nullptr) return follow_automaton();
+  std::size_t row = 0;
+  while (!formula_.empty() && row < frame_->rows && run_formula(row)) ++row;
+  if (row == frame_->rows) return;
+  const std::vector<Wanted> wanted = oracle_->wanted(input);
+  std::ranges::transform(wanted, wanted_.begin(), as_doubles);
+}
+
+void FastTask::follow_automaton() {
+  for (std::size_t row = frame_->first_changed; row < frame_->rows; ++row) {
+    const std::size_t state = automaton_->next[state_before_[row]][frame_->tokens[row] - 1];
+    state_before_[row + 1] = state;
+    if (!is_asked(*task_, row + 1)) continue;
+    if (!output_of_state_[state]) output_of_state_[state] = as_doubles(automaton_->outputs[state]);
+    wanted_[row] = *output_of_state_[state];
+  }
+}
+
+/// False if doubles do not give the exact answer.
+bool FastTask::run_formula(std::size_t row) {
+  const auto read = [&](const Variable& variable) {
+    if (variable.source == Source::count) {
+      double count = 0;
+      for (std::size_t j = 0; j < frame_->rows; ++j) {
+        if (frame_->tokens[j] == variable.index) count += frame_->counts[j];
+      }
+      return FastInterval(count);
+    }
+    const std::size_t position = variable.index == 0 ? row + 1 : variable.index;
+    return FastInterval(static_cast<double>(
+        variable.source == Source::token ? frame_->tokens[position - 1] : position));
+  };
+  FastMachine& when = formula_[0];
+  FastMachine& output = formula_[1];
+  FastValues& wanted = wanted_[row];
+  wanted.clear();
+  if (!is_asked(*task_, row + 1)) return true;
+  if (when.run(read) != Trouble::none || !when.output(0).is_point()) return false;
+  if (when.output(0).lower() == 0) return true;
+  if (output.run(read) != Trouble::none) return false;
+  for (std::size_t d = 0; d < output.output_count(); ++d) wanted.push_back(output.output(d));
+  const double first = wanted[0].lower();
+  const bool is_class =
+      first >= 1 && first <= classes_ && first == to_integer(first, Direction::down);
+  return all_points(wanted) && (classes_ == 0 || is_class);
+}
+
+void FastTask::search(std::size_t row) {
+  const std::uint32_t* starts = candidates_->stage_starts(row);
+  const Token* tokens = frame_->tokens.data();
+  std::size_t stage = row < frame_->first_changed ? frame_->first_changed + 1 : 0;
+  for (std::size_t number = starts[stage]; number < starts[frame_->rows + 1]; ++number) {
+    if (!all_hold(on_tokens_, tokens, row, candidates_->tuple(number))) continue;
+    while (starts[stage + 1] <= number) ++stage;
+    found_in_stage_[row] = stage;
+    wanted_[row][0] = FastInterval(1);
+    return;
+  }
+  found_in_stage_[row] = kNotFound;
+  wanted_[row][0] = FastInterval(0);
+}
+
+}  // namespace attest

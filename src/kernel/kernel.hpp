@@ -1,0 +1,48 @@
+// The fast evaluator. It encloses every number of a forward pass in doubles, so what it calls right
+// or wrong is so, and it leaves the rest open. Vectors are numbered as they are met, and all that
+// follows from a number is computed once. Consecutive inputs share the sums over their common
+// start.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "kernel/fast_embedding.hpp"
+#include "kernel/fast_layer.hpp"
+#include "kernel/fast_task.hpp"
+
+namespace attest {
+
+class Kernel {
+ public:
+  /// The evaluator must have a first pass. Without `weighted`, every run must be one token.
+  Kernel(Evaluator& evaluator, std::size_t most_runs, bool weighted);
+  Kernel(const Kernel&) = delete;
+  Kernel(Kernel&&) = delete;
+  Kernel& operator=(const Kernel&) = delete;
+  Kernel& operator=(Kernel&&) = delete;
+  ~Kernel() = default;
+
+  /// Open too if a stored number may need more integer bits than are allowed so far.
+  Outcome judge(const Runs& input);
+  /// Whether the task wanted anything of the last input.
+  [[nodiscard]] bool was_asked() const;
+  void allow_integer_bits(long bits) { store_.allow_integer_bits(bits); }
+
+ private:
+  void forget_everything();
+  void load(const Runs& input);
+  [[nodiscard]] Outcome judge_outputs(const Streams& outputs) const;
+
+  ForwardPass* pass_;
+  FastStore store_;
+  Frame frame_;
+  FastTask task_;
+  std::optional<FastEmbedding> embedding_;
+  std::vector<std::unique_ptr<FastLayer>> layers_;
+  bool last_run_finished_ = false;
+  unsigned runs_since_weighing_ = 0;
+};
+
+}  // namespace attest

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "model_file/json_field.hpp"
+#include "numeric/expr_node.hpp"
+
+namespace attest {
+
+/// Reads a number, "$name" or ["operator", operands…].
+class ExpressionReader {
+ public:
+  /// Each definition may use those before it.
+  explicit ExpressionReader(const std::optional<JsonField>& definitions);
+
+  Expr expression(const JsonField& field);
+  /// For a number that the model stores.
+  Expr constant(const JsonField& field);
+
+  /// Throws InputError at the first constant() that has no value, such as ln 0.
+  void require_values() const;
+
+ private:
+  Expr operation(const JsonField& field);
+
+  /// Definitions by "$name", and numbers by their spelling, so that equal ones share a node.
+  std::unordered_map<std::string, Expr> known_;
+  std::map<Variable, Expr> variables_;
+  std::vector<Expr> computed_constants_;
+  std::vector<JsonField> their_fields_;
+};
+
+}  // namespace attest

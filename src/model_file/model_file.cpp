@@ -1,0 +1,59 @@
+#include "attest/io/model_file.hpp"
+
+#include <fmt/format.h>
+
+#include "attest/numeric/errors.hpp"
+#include "constructions/key_choice.hpp"
+#include "model_file/document.hpp"
+#include "support/files.hpp"
+
+namespace attest {
+namespace {
+
+/// The name counts only if building it again gives the very numbers that are in the file. It brings
+/// what data cannot: the Coq specification's own definition, and a temperature to tune.
+std::optional<Construction> as_built_in(const ModelDocument& document, const Options& options) {
+  if (!document.built_from || names_key_file(document.built_from->parameters)) return {};
+  try {
+    Construction built = build(document.built_from->name, document.built_from->parameters, options);
+    if (is_same_subject(built.subject, document.subject, options)) return built;
+    return {};
+  } catch (const InputError&) {
+    return {};
+  } catch (const LimitError&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+void save_model(const ModelFile& file, const std::filesystem::path& path, const Options& options) {
+  require_writable(path);
+  replace_file(path, write_document(document_of(file), options));
+}
+
+ModelDocument document_of(const ModelFile& file) {
+  const Construction& source = file.construction;
+  ModelDocument document{source.subject, file.format};
+  if (source.origin == Construction::Origin::built_in && !names_key_file(source.parameters)) {
+    document.built_from = {source.name, source.parameters};
+  }
+  return document;
+}
+
+ModelFile load_model(const std::filesystem::path& path, const Options& options) {
+  const std::string text = read_file(path, kMostModelFileMebibytes);
+  ModelDocument document;
+  try {
+    document = read_document(text);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+  if (auto built = as_built_in(document, options)) return {std::move(*built), document.format};
+  return {{.name = path.string(),
+           .subject = std::move(document.subject),
+           .origin = Construction::Origin::file},
+          document.format};
+}
+
+}  // namespace attest

@@ -1,0 +1,150 @@
+#include "report/explanation.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "model/structure.hpp"
+#include "numeric/enclosure_math.hpp"
+#include "report/grid.hpp"
+#include "support/spelling.hpp"
+#include "typed/input_text.hpp"
+
+namespace attest {
+namespace {
+
+constexpr std::size_t kMostCellsShown = 8;
+constexpr std::size_t kMostHeadsShown = 4;
+constexpr std::size_t kMostNumbersShown = 8;
+
+Rational middle_of(const Enclosure& value) { return (value.lower() + value.upper()) / 2; }
+
+std::string roughly(const Enclosure& value) {
+  const std::string digits = to_decimal(middle_of(value), 3);
+  return value.is_point() && parse_rational(digits) == value.lower() ? digits : digits + "…";
+}
+
+/// Fixed-point numbers keep their denominator, so that the size of one step shows.
+std::string as_stored(const Enclosure& value, const Format& format) {
+  if (format.kind() != Format::Kind::fixed || is_integer(value.lower())) return describe(value);
+  return times_power_of_two(value.lower(), format.fraction_bits()).str() + "/" +
+         times_power_of_two(1, format.fraction_bits()).str();
+}
+
+template <class Write>
+std::string write_numbers(const Values& values, Write write) {
+  std::vector<std::string> words;
+  for (const Enclosure& value : values) {
+    words.push_back(words.size() < kMostNumbersShown ? write(value) : "…");
+    if (words.size() > kMostNumbersShown) break;
+  }
+  return words.size() == 1 ? words[0] : fmt::format("({})", fmt::join(words, ", "));
+}
+
+std::string describe_mean(const HeadTrace& head, const Format& format) {
+  std::string text = "attention gave " + write_numbers(head.mean, roughly);
+  if (head.stored.empty() || !format.rounds()) return text;
+  return text + ", stored as " + write_numbers(head.stored, [&](const Enclosure& value) {
+           return as_stored(value, format);
+         });
+}
+
+/// The heaviest cells, in the order of their positions.
+std::vector<const CellTrace*> cells_worth_showing(const HeadTrace& head) {
+  std::vector<const CellTrace*> cells;
+  for (const CellTrace& cell : head.cells) cells.push_back(&cell);
+  std::ranges::stable_sort(cells,
+                           [](auto* a, auto* b) { return a->weight.lower() > b->weight.lower(); });
+  std::size_t shown = std::min<std::size_t>(2, cells.size());
+  while (shown < std::min(kMostCellsShown, cells.size()) &&
+         cells[shown]->weight.lower() * 10000 >= 1) {
+    ++shown;
+  }
+  cells.resize(shown);
+  std::ranges::sort(cells);
+  return cells;
+}
+
+std::string write_weight(const Enclosure& weight) {
+  const Integer units = to_integer(middle_of(weight) * 10000, Direction::nearest_even);
+  return fmt::format("{}.{:0>4}", Integer(units / 10000).str(), Integer(units % 10000).str());
+}
+
+std::string attention_table(const Construction& construction, const HeadTrace& head) {
+  const auto* claim = std::get_if<Claim>(&construction.subject);
+  Grid grid{{"position", "token", "score", "weight"}};
+  const std::vector<const CellTrace*> cells = cells_worth_showing(head);
+  for (const CellTrace* cell : cells) {
+    std::vector<std::string> positions;
+    std::vector<std::string> tokens;
+    for (const std::size_t position : cell->positions) {
+      positions.push_back(position == 0 ? "blank" : std::to_string(position));
+    }
+    for (const Token token : cell->tokens) {
+      if (token != kBlank) tokens.push_back(token_name(claim->model, token));
+    }
+    grid.rows.push_back({fmt::format("{}{}", fmt::join(positions, ","),
+                                     cell->count > 1 ? " (" + cell->count.str() + " alike)" : ""),
+                         fmt::format("{}", fmt::join(tokens, ",")),
+                         to_decimal(middle_of(cell->score), 3), write_weight(cell->weight)});
+  }
+  if (claim == nullptr) {
+    grid.header.erase(grid.header.begin() + 1);
+    for (auto& row : grid.rows) row.erase(row.begin() + 1);
+  }
+  const std::size_t hidden = head.cells.size() - cells.size();
+  return as_text(grid, "  ") + (hidden == 0 ? "" : fmt::format("  and {} lighter\n", hidden));
+}
+
+}  // namespace
+
+std::string describe_failure(const Construction& construction, const Counterexample& failure) {
+  const auto* claim = std::get_if<Claim>(&construction.subject);
+  std::string place = claim != nullptr ? "input " + write_input(claim->model, failure.input)
+                                       : "subset " + write_subsets(failure.averaging.subsets);
+  if (claim != nullptr && failure.position != 0) {
+    place += fmt::format(", position {}", failure.position);
+  }
+  if (failure.is_fault) return place + ": " + failure.got;
+  return fmt::format("{}: wanted {}, got {}", place, failure.expected, failure.got);
+}
+
+std::string replay_command(const Construction& construction, const Format& format,
+                           const Counterexample& failure) {
+  const auto* claim = std::get_if<Claim>(&construction.subject);
+  std::string command = "attest eval " + shell_word(construction.name);
+  for (const auto& [name, value] : construction.parameters) {
+    if (name != "N" || value == "all") command += " " + name + "=" + shell_word(value);
+  }
+  command += format.name() == "fixed" ? fmt::format(" --frac {}", format.fraction_bits())
+                                      : " --format " + format.name();
+  if (claim != nullptr) {
+    return command + " --input " + shell_word(write_input(claim->model, failure.input));
+  }
+  return fmt::format("{} --input {} --data={}", command,
+                     shell_word(write_subsets(failure.averaging.subsets)),
+                     shell_word(write_data(failure.averaging.data)));
+}
+
+std::string explain_failure(const Construction& construction, const Format& format,
+                            const Counterexample& failure) {
+  std::string text = describe_failure(construction, failure);
+  const std::vector<HeadTrace>& heads = failure.attention;
+  if (heads.size() == 1) {
+    text += "; " + describe_mean(heads[0], format) + "\n" + attention_table(construction, heads[0]);
+  } else {
+    text += "\n";
+    const std::size_t skipped = heads.size() - std::min(heads.size(), kMostHeadsShown);
+    if (skipped > 0)
+      text += fmt::format("the last {} of {} heads:\n", kMostHeadsShown, heads.size());
+    for (std::size_t k = skipped; k < heads.size(); ++k) {
+      text += fmt::format("layer {}, head {}: {}\n{}", heads[k].layer, heads[k].head,
+                          describe_mean(heads[k], format), attention_table(construction, heads[k]));
+    }
+  }
+  if (construction.origin == Construction::Origin::code) return text;
+  return text + "replay: " + replay_command(construction, format, failure) + "\n";
+}
+
+}  // namespace attest

@@ -1,0 +1,280 @@
+#include "report/json_report.hpp"
+
+#include "constructions/recipe.hpp"
+#include "model/structure.hpp"
+#include "numeric/enclosure_math.hpp"
+#include "report/explanation.hpp"
+#include "report/json_parts.hpp"
+#include "report/text_report.hpp"
+#include "typed/input_text.hpp"
+
+namespace attest {
+namespace {
+
+constexpr std::size_t kMostTokensListed = 1000;
+
+Json enclosure_json(const Enclosure& value) {
+  return {{"lower", to_decimal(value.lower(), kErrorDigits, Direction::down)},
+          {"upper", to_decimal(value.upper(), kErrorDigits, Direction::up)}};
+}
+
+Json enclosures_json(const std::vector<Enclosure>& values) {
+  Json json = Json::array();
+  for (const Enclosure& value : values) json.push_back(enclosure_json(value));
+  return json;
+}
+
+Json format_json(const Format& format, std::optional<long> integer_bits) {
+  Json json{{"name", format.name()}};
+  if (format.kind() == Format::Kind::floating) {
+    json["bits"] = format.float_bits();
+    json["arithmetic"] = describe_format(format, 0);
+  } else if (format.kind() == Format::Kind::fixed) {
+    if (integer_bits) {
+      json["bits"] = 1 + *integer_bits + format.fraction_bits();
+      json["integer_bits"] = *integer_bits;
+    }
+    json["fraction_bits"] = format.fraction_bits();
+  }
+  return json;
+}
+
+Json shape_json(const Shape& shape) {
+  return {{"depth", shape.depth},
+          {"heads", shape.heads},
+          {"order", shape.order},
+          {"key_width", shape.key_width},
+          {"value_width", shape.value_width},
+          {"stream_width", shape.stream_width},
+          {"residual", shape.residual}};
+}
+
+Json construction_json(const Construction& construction) {
+  Json json{{"construction", construction.name},
+            {"parameters", to_object(construction.parameters)},
+            {"model", shape_json(shape_of(construction.subject))}};
+  if (!construction.promised_shape.empty()) json["promised"] = construction.promised_shape;
+  json.update(to_object(construction.facts));
+  return json;
+}
+
+Json witness_json(const Model& model, const Runs& input) {
+  Json json;
+  if (length_of(input) > kMostTokensListed) {
+    for (const auto& [token, count] : sorted_and_merged(input))
+      json["counts"][token_name(model, token)] = count;
+    return json;
+  }
+  json["input"] = tokens_json(model, spell_out(input));
+  return json;
+}
+
+Json counterexample_json(const Construction& construction, const CheckResult& result) {
+  const Counterexample& failure = *result.counterexample;
+  Json json;
+  if (const auto* claim = std::get_if<Claim>(&construction.subject)) {
+    json = witness_json(claim->model, failure.input);
+    if (failure.position != 0) json["position"] = failure.position;
+  } else {
+    json["subset"] = failure.averaging.subsets[0];
+    for (const auto& vector : failure.averaging.data) json["data"].push_back(exact_strings(vector));
+  }
+  if (!failure.expected.empty()) json["expected"] = failure.expected;
+  json[failure.is_fault ? "fault" : "got"] = failure.got;
+  if (construction.origin != Construction::Origin::code) {
+    json["replay"] = replay_command(construction, result.format, failure);
+  }
+  return json;
+}
+
+Json check_fields(const Construction& construction, const CheckResult& result) {
+  Json json{{"verdict", name_of(result.verdict)}, {"method", name_of(result.method)}};
+  if (result.inputs) json["inputs"] = result.inputs->str();
+  const auto* claim = std::get_if<Claim>(&construction.subject);
+  if (claim != nullptr && !claim->task.length) json["inputs"] = "all";
+  if (result.states) json["states"] = std::to_string(*result.states);
+  if (result.failures) json["failures"] = result.failures->str();
+  const bool decided = result.verdict != Verdict::undecided;
+  json["format"] =
+      format_json(result.format, decided ? std::optional(result.integer_bits) : std::nullopt);
+  if (result.counterexample) json["counterexample"] = counterexample_json(construction, result);
+  if (result.worst_error) json["worst_error"] = enclosure_json(*result.worst_error);
+  if (!result.limit.empty()) json["limit"] = result.limit;
+  return json;
+}
+
+Json threshold_json(const std::optional<Threshold>& threshold) {
+  if (!threshold) return nullptr;
+  return {{"bits", threshold->bits}, {"fraction_bits", threshold->fraction_bits}};
+}
+
+Json tuned_threshold_json(const TunedResult& result) {
+  Json json = threshold_json(result.least);
+  if (result.least) json["c"] = result.c.str();
+  return json;
+}
+
+Json precision_fields(const Construction& construction, const PrecisionResult& result) {
+  Json json{{"verdict", name_of(result.verdict)},
+            {"least", threshold_json(result.least)},
+            {"stable", threshold_json(result.stable)},
+            {"proved", result.proved},
+            {"passing_below_stable", result.passing_below_stable},
+            {"failing", Json::array()}};
+  if (result.stable) json["stable"]["proved"] = result.proved;
+  if (!result.proved && !result.by_fraction_bits.empty())
+    json["checked_up_to"] = result.by_fraction_bits.size() - 1;
+  for (const CheckResult& checked : result.by_fraction_bits) {
+    if (!checked.counterexample) continue;
+    json["failing"].push_back({{"fraction_bits", checked.format.fraction_bits()},
+                               {"counterexample", counterexample_json(construction, checked)}});
+  }
+  if (result.only_rounding_passes) json["warning"] = kRoundingWarning;
+  if (!result.limit.empty()) json["limit"] = result.limit;
+  return json;
+}
+
+Json row_json(const SweepRow& row, const Sweep& sweep) {
+  if (!row.construction) {
+    return {{"verdict", row.is_invalid ? "invalid" : "undecided"},
+            {row.is_invalid ? "problem" : "limit", row.problem},
+            {"construction", row.name},
+            {"parameters", to_object(row.parameters)}};
+  }
+  Json json = precision_fields(*row.construction, row.precision);
+  json.erase("failing");
+  if (sweep.tune) json["tuned"] = tuned_threshold_json(row.tuned);
+  for (const std::string figure : {"least", "stable", "tuned"}) {
+    if (!sweep.proved_in_coq || !json.contains(figure) || json[figure].is_null()) continue;
+    json[figure]["machine_checked"] = figure == "least" && !row.coq.file.empty();
+  }
+  if (!row.coq.file.empty()) json["proof"] = row.coq.file.string();
+  if (!row.coq.problem.empty()) json["proof_limit"] = row.coq.problem;
+  if (!row.tuned.limit.empty()) json["tuned_limit"] = row.tuned.limit;
+  for (const CheckResult& checked : row.checks) {
+    json["checks"].push_back(check_fields(*row.construction, checked));
+  }
+  json.update(construction_json(*row.construction));
+  return json;
+}
+
+}  // namespace
+
+std::string list_json() {
+  Json list = Json::array();
+  for (const Recipe& recipe : recipes()) {
+    list.push_back({{"name", recipe.name},
+                    {"source", recipe.source},
+                    {"summary", recipe.summary},
+                    {"promised", recipe.promised_shape},
+                    {"parameters", parameters_json(recipe.parameters)}});
+  }
+  return dumped({{"constructions", list}});
+}
+
+std::string tuned_json(const Construction& construction, const TunedResult& result) {
+  Json json{{"verdict", name_of(result.verdict)}, {"least", tuned_threshold_json(result)}};
+  if (!result.limit.empty()) json["limit"] = result.limit;
+  json.update(construction_json(construction));
+  json["note"] = std::string(kTunedNote) + " " + kMinimaNote;
+  return dumped(json);
+}
+
+std::string check_json(const Construction& construction, const CheckResult& result,
+                       const std::optional<Isometry>& isometry) {
+  Json json = check_fields(construction, result);
+  if (isometry) {
+    json["delta"] = enclosure_json(isometry->delta);
+    json["delta"]["at_most_one_quarter"] = isometry->at_most_a_quarter;
+    json["delta"]["supports"] = isometry->supports;
+  }
+  json.update(construction_json(construction));
+  return dumped(json);
+}
+
+std::string precision_json(const Construction& construction, const PrecisionResult& result) {
+  Json json = precision_fields(construction, result);
+  json.update(construction_json(construction));
+  json["note"] = kMinimaNote;
+  return dumped(json);
+}
+
+std::string evaluation_json(const Format& format, const Evaluation& result) {
+  std::size_t length = 0;
+  for (const RowResult& row : result.rows) length += row.count;
+  const bool by_run = length > kMostTokensListed && length > result.rows.size();
+  Json json{{"output", Json::array()}, {"expected", Json::array()}, {"values", Json::array()}};
+  for (const RowResult& row : result.rows) {
+    const Json values = enclosures_json(row.values);
+    for (std::size_t copy = 0; copy < (by_run ? 1 : row.count); ++copy) {
+      json["output"].push_back(row.output.empty() ? Json() : Json(row.output));
+      json["expected"].push_back(row.expected ? Json(*row.expected) : Json());
+      json["values"].push_back(values);
+    }
+    if (by_run) json["run_lengths"].push_back(row.count);
+  }
+  json["correct"] =
+      result.outcome == Outcome::open ? Json() : Json(result.outcome == Outcome::right);
+  if (result.fault) json["fault"] = result.fault->what;
+  json["within_promise"] = result.promised;
+  json["format"] = format_json(format, result.integer_bits);
+  return dumped(json);
+}
+
+std::string evaluation_json(const Format& format, const AveragingEvaluation& result,
+                            const Rational& tolerance) {
+  Json json{{"output", Json::array()}, {"expected", Json::array()}, {"error", Json::array()}};
+  bool is_wrong = result.fault.has_value();
+  bool is_open = false;
+  for (const AveragingRow& row : result.rows) {
+    json["output"].push_back(enclosures_json(row.output));
+    json["expected"].push_back(exact_strings(row.expected));
+    json["error"].push_back(enclosure_json(row.error));
+    is_wrong = is_wrong || row.error.lower() > tolerance;
+    is_open = is_open || row.error.upper() > tolerance;
+  }
+  json["correct"] = is_open && !is_wrong ? Json() : Json(!is_wrong);
+  if (result.fault) json["fault"] = result.fault->what;
+  json["format"] = format_json(format, result.integer_bits);
+  return dumped(json);
+}
+
+std::string sweep_json(const Sweep& sweep) {
+  Json rows = Json::array();
+  for (const SweepRow& row : sweep.rows) rows.push_back(row_json(row, sweep));
+  return dumped({{"rows", rows}, {"note", kMinimaNote}});
+}
+
+std::string proof_json(const Construction& construction, const ProofResult& result) {
+  Json json{{"verdict", name_of(result.verdict)}};
+  if (!result.theorem.empty()) json["theorem"] = result.theorem;
+  if (!result.file.empty()) json["proof"] = result.file.string();
+  if (!result.limit.empty()) json["limit"] = result.limit;
+  json.update(construction_json(construction));
+  return dumped(json);
+}
+
+std::string key_widths_json(const Sweep& sweep) {
+  const auto width = [](const std::optional<std::size_t>& found) {
+    return found ? Json(*found) : Json();
+  };
+  Json rows = Json::array();
+  for (const SweepRow& row : sweep.rows) {
+    Json json{{"parameters", to_object(row.parameters)},
+              {"works", width(row.widths.works)},
+              {"leak_at_most_one_half", width(row.widths.leak_at_most_half)},
+              {"delta_at_most_one_quarter", width(row.widths.delta_at_most_quarter)}};
+    const std::string problem = row.problem + row.widths.limit;
+    if (!problem.empty()) json[row.is_invalid ? "problem" : "limit"] = problem;
+    rows.push_back(json);
+  }
+  return dumped({{"rows", rows}});
+}
+
+std::string saved_json(const std::string& path) { return dumped({{"file", path}}); }
+
+std::string undecided_json(const std::string& limit) {
+  return dumped({{"verdict", name_of(Verdict::undecided)}, {"limit", limit}});
+}
+
+}  // namespace attest

@@ -1,0 +1,191 @@
+#include "report/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "constructions/title.hpp"
+#include "report/grid.hpp"
+#include "report/json_report.hpp"
+#include "report/text_report.hpp"
+#include "support/spelling.hpp"
+
+namespace attest {
+namespace {
+
+struct Column {
+  std::string title;
+  std::function<std::string(const SweepRow&)> cell;
+};
+
+std::string threshold_cell(const SweepRow& row, const std::optional<Threshold>& threshold,
+                           long Threshold::*field) {
+  if (threshold) return std::to_string((*threshold).*field);
+  return row.precision.proved ? "none" : "";
+}
+
+std::string status_cell(const SweepRow& row) {
+  if (row.is_invalid) return "invalid";
+  const PrecisionResult& result = row.precision;
+  if (result.verdict != Verdict::certified) return name_of(result.verdict);
+  if (result.only_rounding_passes) return "only by rounding";
+  if (result.proved) return "proved";
+  return fmt::format("checked up to F={}", result.by_fraction_bits.size() - 1);
+}
+
+/// One column for each parameter if all rows are of one construction.
+std::vector<Column> identity_columns(const Sweep& sweep) {
+  const SweepRow& first = sweep.rows.at(0);
+  const bool alike =
+      std::ranges::all_of(sweep.rows, [&](const SweepRow& row) { return row.name == first.name; });
+  std::vector<Column> columns{{"construction", [](const SweepRow& row) { return row.name; }}};
+  if (!alike) {
+    columns.push_back(
+        {"parameters", [](const SweepRow& row) { return write_parameters(row.parameters); }});
+    return columns;
+  }
+  for (std::size_t k = 0; k < first.parameters.size(); ++k) {
+    columns.push_back(
+        {first.parameters[k].first, [k](const SweepRow& row) { return row.parameters[k].second; }});
+  }
+  return columns;
+}
+
+void add_tuned_columns(std::vector<Column>& columns) {
+  const auto tuned = [](auto write) {
+    return [write](const SweepRow& row) {
+      return row.tuned.least ? write(row.tuned) : std::string(row.is_invalid ? "" : "undecided");
+    };
+  };
+  columns.push_back(
+      {"tuned p", tuned([](auto& found) { return std::to_string(found.least->bits); })});
+  columns.push_back(
+      {"tuned F", tuned([](auto& found) { return std::to_string(found.least->fraction_bits); })});
+  columns.push_back({"tuned c", tuned([](auto& found) { return found.c.str(); })});
+}
+
+std::vector<Column> result_columns(const Sweep& sweep) {
+  std::vector<Column> columns{{"width", [](const SweepRow& row) {
+                                 if (!row.construction) return std::string();
+                                 return std::to_string(
+                                     shape_of(row.construction->subject).key_width);
+                               }}};
+  for (const auto& [name, member] : {std::pair{"least", &PrecisionResult::least},
+                                     std::pair{"stable", &PrecisionResult::stable}}) {
+    for (const auto& [letter, field] :
+         {std::pair{"p", &Threshold::bits}, std::pair{"F", &Threshold::fraction_bits}}) {
+      columns.push_back({fmt::format("{} {}", name, letter),
+                         [member = member, field = field](const SweepRow& row) {
+                           return threshold_cell(row, row.precision.*member, field);
+                         }});
+    }
+  }
+  if (sweep.tune) add_tuned_columns(columns);
+  for (std::size_t k = 0; k < sweep.formats.size(); ++k) {
+    const Format& format = sweep.formats[k];
+    columns.push_back(
+        {format.name() == "fixed" ? fmt::format("F={}", format.fraction_bits()) : format.name(),
+         [k](const SweepRow& row) {
+           return row.construction ? name_of(row.checks[k].verdict) : "";
+         }});
+  }
+  columns.push_back({"status", status_cell});
+  if (sweep.proved_in_coq) {
+    columns.push_back({"least checked by", [](const SweepRow& row) {
+                         if (!row.precision.least) return "";
+                         return row.coq.file.empty() ? "attest alone" : "Coq";
+                       }});
+  }
+  return columns;
+}
+
+void add_problems(const Sweep& sweep, std::vector<std::string>& notes) {
+  for (const SweepRow& row : sweep.rows) {
+    std::vector<std::string> problems{row.problem, row.precision.limit, row.tuned.limit,
+                                      row.widths.limit, row.coq.problem};
+    for (const CheckResult& checked : row.checks) problems.push_back(checked.limit);
+    if (row.precision.only_rounding_passes) {
+      problems.push_back(fmt::format("only by rounding: {}", kRoundingWarning));
+    }
+    for (const std::string& problem : problems) {
+      const std::string note = "Note: " + problem + ".";
+      if (!problem.empty() && std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
+    }
+  }
+}
+
+std::vector<std::string> notes_of(const Sweep& sweep) {
+  std::vector<std::string> notes{
+      "Numbers are stored in fixed point with F fraction bits and p bits in all, and computed "
+      "exactly.",
+      "Least: the smallest F that is right on every input. Stable: every larger F is right too.",
+      kMinimaNote};
+  if (sweep.tune) notes.emplace(notes.end() - 1, kTunedNote);
+  for (const Format& format : sweep.formats) {
+    if (format.kind() != Format::Kind::floating) continue;
+    notes.push_back(fmt::format("{}: {}.", format.name(), describe_format(format, 0)));
+  }
+  if (sweep.proved_in_coq)
+    notes.emplace_back(
+        "Coq has checked the least p and F where marked. Every other figure is checked by attest "
+        "alone.");
+  add_problems(sweep, notes);
+  return notes;
+}
+
+Grid grid_of(const Sweep& sweep, const std::vector<Column>& results,
+             std::vector<std::string> notes) {
+  std::vector<Column> columns = identity_columns(sweep);
+  Grid grid{{}, {}, std::move(notes)};
+  for (const Column& column : columns) {
+    if (column.title == "construction" || column.title == "parameters") ++grid.word_columns;
+  }
+  columns.insert(columns.end(), results.begin(), results.end());
+  for (const Column& column : columns) grid.header.push_back(column.title);
+  for (const SweepRow& row : sweep.rows) {
+    auto& cells = grid.rows.emplace_back();
+    for (const Column& column : columns) cells.push_back(column.cell(row));
+  }
+  return grid;
+}
+
+}  // namespace
+
+std::string write_grid(const Grid& grid, TableStyle style) {
+  if (style == TableStyle::md) return as_markdown(grid);
+  if (style == TableStyle::csv) return as_csv(grid);
+  return style == TableStyle::latex ? as_latex(grid) : as_text(grid);
+}
+
+TableStyle table_style_named(const std::string& name) {
+  return static_cast<TableStyle>(
+      choose("table style", name, {"text", "md", "csv", "latex", "json"}));
+}
+
+std::string write_table(const Sweep& sweep, TableStyle style) {
+  if (style == TableStyle::json) return sweep_json(sweep);
+  return write_grid(grid_of(sweep, result_columns(sweep), notes_of(sweep)), style);
+}
+
+std::string write_width_table(const Sweep& sweep, TableStyle style) {
+  if (style == TableStyle::json) return key_widths_json(sweep);
+  std::vector<Column> columns;
+  for (const auto& [title, member] :
+       {std::pair{"works", &KeyWidths::works},
+        std::pair{"leak <= 1/2", &KeyWidths::leak_at_most_half},
+        std::pair{"delta <= 1/4", &KeyWidths::delta_at_most_quarter}}) {
+    columns.push_back({title, [member = member](const SweepRow& row) {
+                         if (row.widths.*member) return std::to_string(*(row.widths.*member));
+                         return std::string(row.is_invalid ? "invalid" : "undecided");
+                       }});
+  }
+  std::vector<std::string> notes{
+      "The first key width m at which each holds, among 8, 16, 32, ... or 2^k - 1 for Hadamard "
+      "keys.",
+      "Works: the unrounded unit, computed exactly, is within eps on all subsets and data."};
+  add_problems(sweep, notes);
+  return write_grid(grid_of(sweep, columns, notes), style);
+}
+
+}  // namespace attest

@@ -1,0 +1,209 @@
+#include "report/text_report.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "constructions/recipe.hpp"
+#include "constructions/title.hpp"
+#include "numeric/enclosure_math.hpp"
+#include "report/explanation.hpp"
+#include "report/grid.hpp"
+#include "typed/input_text.hpp"
+
+namespace attest {
+namespace {
+
+std::string headline(Verdict verdict, const Construction& construction) {
+  return boost::to_upper_copy(name_of(verdict)) + "  " + title_of(construction);
+}
+
+std::string describe_threshold(const Threshold& threshold) {
+  return fmt::format("{} bits (sign, {} integer, {} fraction)", threshold.bits,
+                     threshold.bits - 1 - threshold.fraction_bits, threshold.fraction_bits);
+}
+
+std::string model_lines(const Construction& construction) {
+  const Shape shape = shape_of(construction.subject);
+  std::string text =
+      fmt::format("model: depth {}, {} head{} of order {}; query/key width {}", shape.depth,
+                  shape.heads, shape.heads == 1 ? "" : "s", shape.order, shape.key_width);
+  text += std::holds_alternative<Claim>(construction.subject)
+              ? fmt::format(", value {}, stream {}", shape.value_width, shape.stream_width)
+              : fmt::format(", value d (any), stream {} + d", shape.stream_width);
+  text += shape.residual ? "; residual" : "; no residual";
+  for (const auto& [name, value] : construction.facts) text += fmt::format("; {} {}", name, value);
+  if (construction.promised_shape.empty()) return text + "\n";
+  return text + "\npromised: " + construction.promised_shape + "\n";
+}
+
+std::string coverage(const Construction& construction, const CheckResult& result) {
+  const auto* claim = std::get_if<Claim>(&construction.subject);
+  if (claim == nullptr) return result.inputs->str() + " subsets, for all data in the unit ball";
+  return result.inputs ? result.inputs->str() + " inputs" : "inputs of every length";
+}
+
+std::string stable_line(const PrecisionResult& result) {
+  const long last = static_cast<long>(result.by_fraction_bits.size()) - 1;
+  if (!result.stable) {
+    return result.proved ? fmt::format("stable: none; every F from {} on fails, proved\n", last)
+                         : fmt::format("stable: none up to F={}\n", last);
+  }
+  return fmt::format("stable: {}; {}\n", describe_threshold(*result.stable),
+                     result.proved ? "every larger F passes, proved"
+                                   : fmt::format("checked up to F={}, not proved", last));
+}
+
+std::string between(const Enclosure& value) {
+  return fmt::format("between {} and {}", to_decimal(value.lower(), kErrorDigits, Direction::down),
+                     to_decimal(value.upper(), kErrorDigits, Direction::up));
+}
+
+std::string write_vector(const Values& values) {
+  std::vector<std::string> words;
+  for (const Enclosure& value : values) {
+    words.push_back(value.is_point() ? value.lower().str() : to_decimal(value.lower(), 6));
+  }
+  return fmt::format("{}", fmt::join(words, ","));
+}
+
+}  // namespace
+
+std::string describe_format(const Format& format, long integer_bits) {
+  if (format.kind() == Format::Kind::exact) return "unrounded";
+  if (format.kind() == Format::Kind::floating) {
+    return fmt::format("stored in {}, computed exactly", format.name());
+  }
+  return "at " +
+         describe_threshold({format.fraction_bits(), 1 + integer_bits + format.fraction_bits()});
+}
+
+std::string run_title(const Construction& construction, const Format& format, long integer_bits) {
+  return title_of(construction) + " " + describe_format(format, integer_bits);
+}
+
+std::string parameter_lines(const std::vector<Parameter>& parameters) {
+  std::string text;
+  for (const Parameter& parameter : parameters) {
+    text +=
+        fmt::format("  {:<20}{}\n", parameter.name + "=" + parameter.default_value, parameter.help);
+  }
+  return text;
+}
+
+std::string list_text() {
+  std::string text;
+  for (const Recipe& recipe : recipes()) {
+    text += fmt::format("{} ({}): {}\n{}\n", recipe.name, recipe.source, recipe.summary,
+                        parameter_lines(recipe.parameters));
+  }
+  return text + "Theorem numbers are those of Sanford, Hsu and Telgarsky (2023).\n";
+}
+
+std::string check_text(const Construction& construction, const CheckResult& result,
+                       const std::optional<Isometry>& isometry) {
+  const bool bits_unknown =
+      result.verdict == Verdict::undecided && result.format.kind() == Format::Kind::fixed;
+  std::string text =
+      fmt::format("{} {}\n", headline(result.verdict, construction),
+                  bits_unknown ? fmt::format("at {} fraction bits", result.format.fraction_bits())
+                               : describe_format(result.format, result.integer_bits));
+  if (result.counterexample) {
+    text += explain_failure(construction, result.format, *result.counterexample);
+  }
+  if (result.verdict == Verdict::certified) {
+    text += fmt::format("right on all {}, by {}{}\n", coverage(construction, result),
+                        name_of(result.method),
+                        result.states ? fmt::format(" over {} states", *result.states) : "");
+  } else if (result.failures) {
+    text += fmt::format("wrong on {} of {}, by {}\n", result.failures->str(),
+                        coverage(construction, result), name_of(result.method));
+  }
+  if (result.worst_error) text += "worst error: " + between(*result.worst_error) + "\n";
+  if (isometry) {
+    text += fmt::format("delta: {}, on supports {}; this {} the paper's delta <= 1/4\n",
+                        between(isometry->delta), write_subsets(isometry->supports),
+                        isometry->at_most_a_quarter ? "meets" : "misses");
+  }
+  if (!result.limit.empty()) text += result.limit + "\n";
+  return text + model_lines(construction);
+}
+
+std::string proof_text(const Construction& construction, const ProofResult& result) {
+  const std::string text = headline(result.verdict, construction) + "\n";
+  if (result.file.empty()) return text + "not proved: " + result.limit + "\n";
+  return fmt::format("{}{}\naccepted by Coq, in results/{}\n", text, result.theorem,
+                     result.file.filename().string());
+}
+
+std::string tuned_text(const Construction& construction, const TunedResult& result) {
+  return fmt::format("{}\n{}\n{}{}\n{}\n", headline(result.verdict, construction),
+                     result.least ? fmt::format("tuned: {}, with c={}",
+                                                describe_threshold(*result.least), result.c.str())
+                                  : result.limit,
+                     model_lines(construction), kTunedNote, kMinimaNote);
+}
+
+std::string precision_text(const Construction& construction, const PrecisionResult& result) {
+  std::string text = headline(result.verdict, construction) + "\n";
+  if (result.least) {
+    text += fmt::format("least:  {}\n{}", describe_threshold(*result.least), stable_line(result));
+  } else if (result.verdict == Verdict::refuted) {
+    text += "no F passes: the last input below also fails at every larger F, proved\n";
+  }
+  if (!result.passing_below_stable.empty()) {
+    text += fmt::format("passing{}: F = {}\n", result.stable ? " below stable" : "",
+                        fmt::join(result.passing_below_stable, ", "));
+  }
+  if (result.only_rounding_passes) text += fmt::format("warning: {}\n", kRoundingWarning);
+  if (!result.limit.empty()) text += result.limit + "\n";
+  for (const CheckResult& checked : result.by_fraction_bits) {
+    if (!checked.counterexample) continue;
+    text += fmt::format("  F={} fails on {}\n", checked.format.fraction_bits(),
+                        describe_failure(construction, *checked.counterexample));
+  }
+  return text + model_lines(construction) + kMinimaNote + "\n";
+}
+
+std::string evaluation_text(const Construction& construction, const Format& format,
+                            const Runs& input, const Evaluation& result) {
+  const Model& model = std::get<Claim>(construction.subject).model;
+  std::string text = run_title(construction, format, result.integer_bits) + "\n";
+  if (result.fault) {
+    const std::size_t position = result.fault->position;
+    return fmt::format("{}fault{}: {}\n", text,
+                       position == 0 ? "" : fmt::format(" at position {}", position),
+                       result.fault->what);
+  }
+  const Runs runs = result.rows.size() == input.size() ? input : as_runs(spell_out(input));
+  Grid grid{{"position", "token", "output", "wanted", ""}};
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const RowResult& row = result.rows[i];
+    const std::string last = row.count > 1 ? fmt::format("..{}", row.position + row.count - 1) : "";
+    const std::string flag = row.outcome == Outcome::wrong ? "wrong" : "undecided";
+    grid.rows.push_back({std::to_string(row.position) + last, token_name(model, runs[i].token),
+                         row.output, row.expected.value_or("any"),
+                         row.outcome == Outcome::right ? "" : flag});
+  }
+  if (!result.promised) grid.notes.emplace_back("The promise excludes this input.");
+  return text + as_text(grid, "  ");
+}
+
+std::string evaluation_text(const Construction& construction, const Format& format,
+                            const AveragingInput& input, const AveragingEvaluation& result) {
+  std::string text = run_title(construction, format, result.integer_bits) + "\n";
+  if (result.fault) return text + "fault: " + result.fault->what + "\n";
+  const Rational& tolerance = std::get<AveragingUnit>(construction.subject).tolerance;
+  Grid grid{{"subset", "output", "wanted", "error", ""}};
+  for (std::size_t i = 0; i < result.rows.size(); ++i) {
+    const AveragingRow& row = result.rows[i];
+    grid.rows.push_back({write_subsets({input.subsets[i]}), write_vector(row.output),
+                         write_vector(Values(row.expected.begin(), row.expected.end())),
+                         to_decimal(row.error.lower(), 6),
+                         row.error.lower() > tolerance ? "wrong" : ""});
+  }
+  return text + as_text(grid, "  ");
+}
+
+}  // namespace attest

@@ -1,0 +1,193 @@
+#include "run/scan.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include "attest/numeric/errors.hpp"
+#include "numeric/default_rounding.hpp"
+#include "run/ledger.hpp"
+#include "run/time_limit.hpp"
+
+namespace attest {
+namespace {
+
+constexpr std::uint64_t kCasesBetweenPolls = 64;
+constexpr double kLeastStepsInChunk = 1e5;
+constexpr double kMostStepsInChunk = 2e7;
+
+void keep_earlier(std::optional<std::uint64_t>& kept, std::optional<std::uint64_t> other) {
+  if (other && (!kept || *other < *kept)) kept = other;
+}
+
+/// Chunks are handed out in order. A failure only cancels the cases after it, so the first one is
+/// always found.
+class SharedScan {
+ public:
+  SharedScan(const Scan& scan, std::uint64_t first, std::uint64_t end, const Options& options)
+      : scan_(&scan), options_(&options), next_(first), end_(end) {
+    const double even_share = static_cast<double>(end - first) * scan.steps_per_case /
+                              static_cast<double>(32 * thread_count(options));
+    const double steps = std::clamp(even_share, kLeastStepsInChunk, kMostStepsInChunk);
+    chunk_ = static_cast<std::uint64_t>(std::max(1.0, steps / scan.steps_per_case));
+  }
+
+  [[nodiscard]] std::uint64_t chunk_count() const { return (end_ - next_ + chunk_ - 1) / chunk_; }
+
+  void work(std::unique_ptr<Cursor>& cursor, bool reports_progress) {
+    const DefaultRounding rounding;
+    Tally tally;
+    std::uint64_t rank = 0;
+    std::exception_ptr error;
+    try {
+      while ((rank = next_.fetch_add(chunk_)) < end_) {
+        if (!cursor) cursor = scan_->make_cursor();
+        scan_chunk(*cursor, rank, tally, reports_progress);
+      }
+    } catch (const DeadlinePassed&) {
+      timed_out_ = true;
+      end_before(0);
+    } catch (...) {
+      error = std::current_exception();
+      end_before(rank);
+    }
+    const std::scoped_lock lock(mutex_);
+    result_.tally.merge(tally);
+    if (error && (!error_ || rank < error_rank_))
+      std::tie(error_, error_rank_) = std::pair(error, rank);
+  }
+
+  ScanResult finish() {
+    const std::scoped_lock lock(mutex_);
+    std::optional<std::uint64_t> stop;
+    if (scan_->ends_at(Outcome::wrong)) keep_earlier(stop, result_.tally.first_wrong);
+    if (scan_->ends_at(Outcome::open)) keep_earlier(stop, result_.tally.first_open);
+    const bool ended_earlier = stop && *stop < error_rank_;
+    if (error_ && !ended_earlier) std::rethrow_exception(error_);
+    result_.timed_out = timed_out_;
+    return result_;
+  }
+
+ private:
+  void scan_chunk(Cursor& cursor, std::uint64_t& rank, Tally& tally, bool reports_progress) {
+    const std::uint64_t first = rank;
+    const bool polls_always = scan_->steps_per_case >= kLeastStepsInChunk;
+    cursor.seek(first);
+    for (; rank < first + chunk_ && rank < end_.load(std::memory_order_relaxed); ++rank) {
+      if ((polls_always || (rank - first) % kCasesBetweenPolls == 0) &&
+          !poll(rank, reports_progress))
+        return;
+      if (rank != first) cursor.advance();
+      const Outcome outcome = cursor.visit(tally);
+      ++tally.visited;
+      if (outcome == Outcome::right) continue;
+      keep_earlier(outcome == Outcome::wrong ? tally.first_wrong : tally.first_open, rank);
+      if (scan_->ends_at(outcome)) end_before(rank);
+    }
+  }
+
+  /// Returns whether to go on.
+  bool poll(std::uint64_t& rank, bool reports_progress) {
+    if (reports_progress && options_->on_progress) {
+      // A cancellation counts as an error in the first case, so that nothing outranks it.
+      const std::uint64_t reached = std::exchange(rank, 0);
+      options_->on_progress(static_cast<double>(reached) / static_cast<double>(scan_->cases));
+      rank = reached;
+    }
+    if (!past_deadline(*options_)) return true;
+    timed_out_ = true;
+    end_before(0);
+    return false;
+  }
+
+  void end_before(std::uint64_t rank) {
+    std::uint64_t seen = end_;
+    while (rank < seen && !end_.compare_exchange_weak(seen, rank)) {
+    }
+  }
+
+  const Scan* scan_;
+  const Options* options_;
+  std::uint64_t chunk_ = 1;
+  std::atomic<std::uint64_t> next_;
+  std::atomic<std::uint64_t> end_;
+  std::atomic<bool> timed_out_ = false;
+  std::mutex mutex_;
+  ScanResult result_;
+  std::exception_ptr error_;
+  std::uint64_t error_rank_ = 0;
+};
+
+}  // namespace
+
+void Tally::note_error(const Enclosure& error) {
+  worst_error = worst_error ? Enclosure(std::max(worst_error->lower(), error.lower()),
+                                        std::max(worst_error->upper(), error.upper()))
+                            : error;
+}
+
+void Tally::merge(const Tally& other) {
+  visited += other.visited;
+  keep_earlier(first_wrong, other.first_wrong);
+  keep_earlier(first_open, other.first_open);
+  promised += other.promised;
+  failures += other.failures;
+  asked = asked || other.asked;
+  integer_bits = std::max(integer_bits, other.integer_bits);
+  if (other.worst_error) note_error(*other.worst_error);
+}
+
+bool Scan::ends_at(Outcome outcome) const {
+  return (outcome == Outcome::wrong && stop_at != StopAt::nothing) ||
+         (outcome == Outcome::open && stop_at == StopAt::wrong_or_open);
+}
+
+bool Scan::ends_at(const Tally& tally) const {
+  return (tally.first_wrong && ends_at(Outcome::wrong)) ||
+         (tally.first_open && ends_at(Outcome::open));
+}
+
+Runs Scan::input_at(std::uint64_t rank) const {
+  const std::unique_ptr<Cursor> cursor = make_cursor();
+  Tally ignored;
+  cursor->seek(rank);
+  try {
+    cursor->visit(ignored);
+  } catch (const DeadlinePassed&) {
+    return cursor->input();  // it was chosen before the judging began
+  }
+  return cursor->input();
+}
+
+std::size_t thread_count(const Options& options) {
+  if (options.threads != 0) return options.threads;
+  cpu_set_t allowed;  // mpirun and Slurm give a process only some of the cores
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return std::max(1U, std::thread::hardware_concurrency());
+  return static_cast<std::size_t>(CPU_COUNT(&allowed));
+}
+
+ScanResult ScanRunner::run(std::uint64_t first, std::uint64_t end, const Options& options) {
+  SharedScan shared(*scan_, first, end, options);
+  const std::size_t workers =
+      std::clamp<std::size_t>(shared.chunk_count(), 1, thread_count(options));
+  cursors_.resize(std::max(workers, cursors_.size()));
+  {
+    std::vector<std::jthread> helpers;
+    for (std::size_t helper = 1; helper < workers; ++helper) {
+      helpers.emplace_back([&, helper] { shared.work(cursors_[helper], false); });
+    }
+    shared.work(cursors_[0], true);
+  }
+  return shared.finish();
+}
+
+ScanResult run_scan(const Scan& scan, const Options& options) {
+  if (!options.ledger || scan.name.empty()) return ScanRunner(scan).run(0, scan.cases, options);
+  return options.ledger->ledger->run(options.ledger->subject, scan, options);
+}
+
+}  // namespace attest

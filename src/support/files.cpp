@@ -1,0 +1,112 @@
+#include "support/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+
+#include "attest/numeric/errors.hpp"
+
+namespace attest {
+namespace {
+
+[[noreturn]] void fail_to_write(const std::filesystem::path& path, int cause) {
+  throw InputError(fmt::format("cannot write '{}': {}; check the folder and the disk",
+                               path.string(), std::generic_category().message(cause)));
+}
+
+bool write_all(std::FILE* file, const std::string& bytes) {
+  return std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() && std::fflush(file) == 0;
+}
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path, std::size_t most_mebibytes) {
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes;
+  std::string block(std::size_t{1} << 16U, '\0');
+  while (file) {
+    file.read(block.data(), static_cast<std::streamsize>(block.size()));
+    bytes.append(block, 0, static_cast<std::size_t>(file.gcount()));
+    if (bytes.size() > most_mebibytes << 20U) {
+      throw InputError(fmt::format("{} is past the limit of {} MiB; give a smaller file",
+                                   path.string(), most_mebibytes));
+    }
+  }
+  if (!file.eof()) {
+    throw InputError(fmt::format("cannot read the file '{}'; check its name", path.string()));
+  }
+  return bytes;
+}
+
+void require_writable(const std::filesystem::path& path) {
+  std::error_code unknown;
+  if (std::filesystem::is_directory(path, unknown)) fail_to_write(path, EISDIR);
+  if (access((path.parent_path() / ".").c_str(), W_OK) != 0) fail_to_write(path, errno);
+}
+
+void replace_file(const std::filesystem::path& path, const std::string& bytes) {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  const fs::file_status old = fs::status(path, unknown);
+  if (fs::is_other(old)) {  // a pipe or a device cannot be replaced
+    const OpenFile file(std::fopen(path.c_str(), "wb"));
+    if (!file || !write_all(file.get(), bytes)) fail_to_write(path, errno);
+    return;
+  }
+  const fs::path target = fs::exists(old) ? fs::canonical(path) : path;  // a link stays a link
+  const std::string beside = fmt::format("{}.{}.part", target.string(), getpid());
+  const OpenFile file(std::fopen(beside.c_str(), "wb"));
+  if (file && fs::exists(old)) fs::permissions(beside, old.permissions(), unknown);
+  if (file && write_all(file.get(), bytes) && fsync(fileno(file.get())) == 0 &&
+      std::rename(beside.c_str(), target.c_str()) == 0) {
+    return;
+  }
+  const int cause = errno;
+  std::remove(beside.c_str());
+  fail_to_write(path, cause);
+}
+
+OpenFile scratch_file(const std::string& bytes) {
+  OpenFile file(std::tmpfile());
+  if (!file || !write_all(file.get(), bytes)) fail_to_write("a temporary file", errno);
+  std::rewind(file.get());
+  return file;
+}
+
+std::string read_back(std::FILE* file) {
+  std::fseek(file, 0, SEEK_END);
+  std::string bytes(static_cast<std::size_t>(std::ftell(file)), '\0');
+  std::rewind(file);
+  bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file));
+  return bytes;
+}
+
+void make_folder(const std::filesystem::path& path) {
+  std::error_code failed;
+  std::filesystem::create_directories(path, failed);
+  if (failed) fail_to_write(path, failed.value());
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string pattern = std::filesystem::temp_directory_path() / "attest-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) fail_to_write(pattern, errno);
+  path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+FolderLock::FolderLock(const std::filesystem::path& folder)
+    : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+  flock(descriptor_, LOCK_EX);  // a file system without locks only risks work done twice
+}
+
+FolderLock::~FolderLock() { close(descriptor_); }
+
+}  // namespace attest

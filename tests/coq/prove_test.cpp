@@ -1,0 +1,151 @@
+#include <boost/algorithm/string/replace.hpp>
+
+#include "coq/coq_folder.hpp"
+#include "helpers/command.hpp"
+#include "helpers/files.hpp"
+#include "helpers/random_claims.hpp"
+#include "support/process.hpp"
+
+namespace attest::test {
+namespace {
+
+CoqGoal least_goal(const Construction& construction) {
+  return search_goal(construction, precision(construction.subject).by_fraction_bits);
+}
+
+CoqGoal goal_at(const Construction& construction, long fraction_bits) {
+  return verdict_goal(construction, check(construction.subject, Format::fixed(fraction_bits)));
+}
+
+std::vector<CoqGoal> one_goal_for_each_construction() {
+  const std::map<std::string, NamedValues> small{
+      {"match2", {{"N", "2"}, {"M", "5"}}},
+      {"match3", {{"N", "2"}, {"M", "5"}}},
+      {"qsa-rip", {{"N", "4"}, {"keys", "hadamard"}}},
+      {"qsa-cyclic", {{"N", "4"}}},
+      {"match3-bigram", {{"N", "2"}, {"M", "3"}}},
+      {"match3-local", {{"N", "3"}, {"M", "2"}, {"keys", "hadamard"}}},
+      {"match3-deep", {{"N", "2"}, {"M", "3"}}},
+      {"match3-restricted", {{"N", "3"}, {"M", "4"}}},
+      {"directed-cycle3", {{"N", "2"}}},
+      {"cycle5", {{"N", "2"}}},
+      {"hybrid-lookup", {{"N", "3"}}},
+      {"selective-copy", {{"N", "3"}, {"lags", "0,1"}}},
+      {"decode-recall", {{"N", "3"}}}};
+  std::vector<CoqGoal> goals;
+  for (const std::string& name : construction_names())
+    goals.push_back(least_goal(build(name, small.at(name))));
+  goals.push_back(least_goal(build("qsa-rip", {{"N", "4"}, {"queries", "lp"}})));
+  goals.push_back(least_goal(build("match2", {{"N", "2"}, {"M", "3"}, {"c", "1/2"}})));
+  return goals;
+}
+
+}  // namespace
+
+TEST_CASE("Coq: every construction is proved, and make checks the folder again") {
+  const Scratch scratch;
+  std::vector<CoqGoal> goals = one_goal_for_each_construction();
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    Random random(seed);
+    Claim claim = random_claim(random, false);
+    const Format format = Format::fixed(random.between(0, 6));
+    fit_task_to_model(claim, format, random, seed % 2 == 0 ? 0 : 4);
+    const Construction unnamed{fmt::format("{} *) Qed. \"", seed), claim};
+    const CheckResult result = check(claim, format);
+    if (result.verdict != Verdict::undecided) goals.push_back(verdict_goal(unnamed, result));
+  }
+  const std::vector<CoqVerdict> verdicts = CoqFolder(scratch.path("proof")).check(goals, {}, {});
+  for (std::size_t k = 0; k < goals.size(); ++k) {
+    INFO(goals[k].name << ": " << verdicts[k].problem);
+    CHECK(!verdicts[k].file.empty());
+  }
+  std::filesystem::rename(scratch.path("proof"), scratch.path("moved"));
+  for (const auto& example : std::filesystem::directory_iterator(source_path("proofs/examples"))) {
+    if (example.path().extension() == ".v")
+      std::filesystem::copy(example, scratch.path("moved/results"));
+  }
+  const ProgramOutput made = run_other_program({"make", "-j2", "-C", scratch.path("moved")});
+  INFO(made.errors);
+  CHECK(made.succeeded);
+  CHECK_CONTAINS(made.out, "results/table_");
+}
+
+TEST_CASE("Coq: a wrong F, a changed weight, a changed witness and an axiom are rejected") {
+  const Scratch scratch;
+  const CoqFolder folder(scratch.path("proof"));
+  const auto problem = [&](CoqGoal goal, std::string CoqGoal::*part, const char* from,
+                           const char* to) {
+    REQUIRE(contains(goal.*part, from));
+    boost::replace_first(goal.*part, from, to);
+    return folder.check({&goal, 1}, {}, {})[0].problem;
+  };
+  Construction match2 = build("match2", {{"N", "3"}, {"M", "5"}});
+  CHECK_CONTAINS(problem(goal_at(build("match2"), 7), &CoqGoal::statement, "7 16", "6 15"),
+                 "Coq rejected");
+  CHECK_CONTAINS(problem(goal_at(build("match2"), 7), &CoqGoal::statement, "7 16", "7 17"),
+                 "Coq rejected");
+  CHECK_CONTAINS(problem(goal_at(build("match2"), 6), &CoqGoal::proof, "(5, 1)", "(4, 1)"),
+                 "Coq rejected");
+  match2.in_coq.reset();
+  CHECK_CONTAINS(problem(goal_at(match2, 8), &CoqGoal::definitions, "(Num (-1 # 1))", "(Num 1)"),
+                 "Coq rejected");
+  const CoqGoal assumed{"assumed", "Match2", "Parameter anything : False.\n", "False",
+                        "exact anything"};
+  CHECK_CONTAINS(folder.check({&assumed, 1}, {}, {})[0].problem, "not allowed: anything");
+  CHECK(std::filesystem::is_empty(scratch.path("proof/results")));
+}
+
+TEST_CASE("a built-in that was edited in code is spelt out, and not named") {
+  Construction match2 = build("match2", {{"N", "2"}, {"M", "3"}});
+  CHECK_CONTAINS(goal_at(match2, 8).statement, "correct_at (match2 2 3 default_c)");
+  std::get<Claim>(match2.subject).task.positions = {1};
+  CHECK_CONTAINS(goal_at(match2, 8).statement, "correct_at (computes_task ");
+
+  Construction cyclic = build("qsa-cyclic", {{"N", "4"}});
+  CHECK_CONTAINS(goal_at(cyclic, 0).statement, "correct_at (qsa_cyclic 4 2 ");
+  Construction lenient = cyclic;
+  std::get<AveragingUnit>(lenient.subject).tolerance = 1;
+  CHECK_CONTAINS(goal_at(lenient, 0).statement, "correct_at (averaging_unit ");
+  auto& unit = std::get<AveragingUnit>(cyclic.subject);
+  unit.query = [as_built = unit.query](const Subset& subset) {
+    std::vector<Rational> query = as_built(subset);
+    if (subset == Subset{3, 4}) ++query[0];  // the same weights, from other numbers
+    return query;
+  };
+  CHECK_CONTAINS(goal_at(cyclic, 0).statement, "correct_at (averaging_unit ");
+}
+
+TEST_CASE("Coq: a figure is marked only if Coq accepted it") {
+  const Scratch scratch;
+  const std::string folder = scratch.path("proof");
+  const auto rows =
+      run_command("table hybrid-lookup N=2,40,all --json --prove " + folder).json()["rows"];
+  CHECK(rows[0]["least"]["machine_checked"] == true);
+  CHECK(rows[0]["stable"]["machine_checked"] == false);
+  CHECK(rows[1]["least"]["machine_checked"] == false);
+  CHECK(rows[2]["least"]["machine_checked"] == false);
+  const CommandResult late =
+      run_command("prove match3 N=8 M=11 --frac 9 --coq-timeout 1 --out " + folder);
+  CHECK(late.code == 3);
+  CHECK_CONTAINS(late.out, "--coq-timeout");
+}
+
+TEST_CASE("a folder with other files of the library's names is left alone") {
+  const Scratch scratch;
+  const std::string makefile = scratch.write("Makefile", "mine");
+  const CommandResult result = run_command("prove match2 --out " + scratch.path(""));
+  CHECK(result.code == 2);
+  CHECK_CONTAINS(result.errors, "give a new folder");
+  CHECK(contents_of(makefile) == "mine");
+  CHECK(!std::filesystem::exists(scratch.path("Spec")));
+}
+
+TEST_CASE("only the listed assumptions are allowed") {
+  CHECK(!unexpected_assumption(
+      "Axioms:\nUint63.lsl_spec\n  : forall x\nClassical_Prop.classic : P\n"));
+  CHECK(unexpected_assumption("Axioms:\nClassical_Prop.classic : P\nMine.classic : False\n") ==
+        "Mine.classic");
+  CHECK(unexpected_assumption("").has_value());
+}
+
+}  // namespace attest::test

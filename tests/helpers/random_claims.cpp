@@ -1,0 +1,249 @@
+#include "helpers/random_claims.hpp"
+
+#include "check/method.hpp"
+#include "model/evaluator.hpp"
+#include "model/structure.hpp"
+#include "numeric/onward_format.hpp"
+
+namespace attest::test {
+namespace {
+
+/// Zeros, ones and halves make exact ties common.
+Expr random_constant(Random& random) {
+  switch (random.between(0, 7)) {
+    case 0:
+    case 1:
+      return 0;
+    case 2:
+    case 3:
+      return random.between(-1, 1);
+    case 4:
+      return cos_turns(random.fraction(12, 12));
+    case 5:
+      return random.fraction(9, 7);
+    default:
+      return Rational(random.between(-6, 6), 2);
+  }
+}
+
+Vector random_vector(Random& random, std::size_t width) {
+  Vector vector;
+  while (vector.size() < width) vector.push_back(random_constant(random));
+  return vector;
+}
+
+Affine random_affine(Random& random, std::size_t rows, std::size_t columns) {
+  Affine map;
+  while (map.weights.size() < rows) map.weights.push_back(random_vector(random, columns));
+  if (random.one_in(3)) map.bias = random_vector(random, rows);
+  return map;
+}
+
+Expr random_function(Random& random, const Vector& variables, int depth) {
+  if (depth == 0) return random.one_in(4) ? random_constant(random) : random.pick(variables);
+  const Expr a = random_function(random, variables, depth - 1);
+  const Expr b = random_function(random, variables, depth - 1);
+  const Expr gate = random.pick(variables);
+  return random.pick<Expr>({a + b, a - b, a * b, relu(a), min(a, b), round(a * 2), a < b, a == b,
+                            floor(a), select(gate > 0, a, b), a / (abs(b) + 1),
+                            select(b == 0, 1, a / b), clamp(a * 6 - 1, 0, 1),
+                            random.one_in(4) ? a / b : a,
+                            lookup(round(clamp(a, -1, random.one_in(4) ? 2 : 1)),
+                                   {{-1, sqrt(2)}, {0, Rational(1, 3)}, {1, 2}})});
+}
+
+Expr random_scale(Random& random) {
+  return random.pick<Expr>({1, 1, 1, 0, 8, 200, 1 / sqrt(32), two_to(-30), 1'000'000'000});
+}
+
+void add_order_dependence(Random& random, Head& head) {
+  head.mask = random.pick<Mask>({{}, {}, Mask::causal(), Mask::window(random.size(1, 2))});
+  if (head.order() > 2 || !random.one_in(3)) return;
+  for (long age = -2; age <= 2; ++age) head.age_bias[age] = random_constant(random);
+}
+
+Recurrence random_recurrence(Random& random, const Embedding& embedding, std::size_t width) {
+  Recurrence recurrence{{}, random_vector(random, width), random_vector(random, width)};
+  if (!embedding.blank) recurrence.blank.clear();
+  while (recurrence.steps.size() < embedding.alphabet()) {
+    recurrence.steps.push_back(random_affine(random, width, width));
+  }
+  return recurrence;
+}
+
+Layer random_layer(Random& random, const Claim& claim, std::size_t width, bool symmetric) {
+  const std::size_t alphabet = claim.model.embedding.alphabet();
+  std::size_t mixed = random.size(1, 2);
+  Layer layer;
+  if (!symmetric && random.one_in(5)) {
+    layer.mixer = random_recurrence(random, claim.model.embedding, mixed);
+  } else {
+    Attention attention{{}, random.one_in(3)};
+    if (attention.residual) mixed = width;
+    for (std::size_t count = random.size(1, 2); count > 0; --count) {
+      const std::size_t key_width = random.size(1, 2);
+      Head head{random_affine(random, key_width, width), {}, {}, random_scale(random)};
+      for (std::size_t keys = random.one_in(4) ? 2 : 1; keys > 0; --keys) {
+        head.keys.push_back(random_affine(random, key_width, width));
+        head.values.push_back(random_affine(random, mixed, width));
+      }
+      if (!symmetric) add_order_dependence(random, head);
+      if (!symmetric && alphabet == std::size_t{1} << *claim.task.length && random.one_in(2)) {
+        head.kappa =
+            random_function(random, {cell_score(), edge(0, 1), edge(head.order() - 1, 0)}, 2);
+      }
+      attention.heads.push_back(head);
+    }
+    layer.mixer = attention;
+  }
+  Vector coordinates;
+  while (coordinates.size() < mixed) coordinates.push_back(coordinate(coordinates.size()));
+  for (std::size_t outputs = random.size(0, 2); outputs > 0; --outputs) {
+    layer.mlp.push_back(
+        random_function(random, coordinates, static_cast<int>(random.between(1, 2))));
+  }
+  return layer;
+}
+
+Wanted what_it_gives(const Model& model, const RowResult& row) {
+  if (row.values.empty()) return {};
+  if (model.readout == Readout::argmax) {
+    return Output{
+        1 + (std::ranges::max_element(row.values, {}, &Enclosure::lower) - row.values.begin())};
+  }
+  Output output;
+  for (const Enclosure& value : row.values) {
+    if (!value.is_point()) return {};
+    output.push_back(value.lower());
+  }
+  return output;
+}
+
+}  // namespace
+
+Format random_format(Random& random) {
+  if (random.one_in(4)) return Format::named(random.pick(Format::names()));
+  if (random.one_in(10)) return onward_format(random.between(0, 30));
+  return Format::fixed(random.pick<long>({0, 0, 1, 1, 2, 3, 4, 6, 9, 20, 36, 45, 52, 70, 950}));
+}
+
+Claim random_claim(Random& random, bool symmetric) {
+  const std::size_t length = random.size(1, 3);
+  const std::size_t alphabet = length <= 2 && random.one_in(3) ? 1U << length : random.size(1, 3);
+  std::size_t width = random.size(1, 2);
+  Claim claim{{Embedding::of_tokens_and_positions(
+                   alphabet, symmetric || random.one_in(2) ? 1 : length,
+                   [&](Token, std::size_t) { return random_vector(random, width); }),
+               {}},
+              {length, Formula{}}};
+  if (random.one_in(2)) claim.model.embedding.blank = random_vector(random, width);
+  for (std::size_t depth = random.size(1, 2); depth > 0; --depth) {
+    claim.model.layers.push_back(random_layer(random, claim, width, symmetric));
+    width = output_width(claim.model.layers.back(), width);
+  }
+  if (width > 1 && random.one_in(3)) claim.model.readout = Readout::argmax;
+  claim.task.rule = Formula{claim.model.readout == Readout::argmax ? Vector{1} : zeros(width)};
+  return claim;
+}
+
+Claim random_matcher(Random& random, std::size_t order, bool positional) {
+  const std::size_t length = random.size(1, order == 2 ? 4 : 3);
+  const std::size_t modulus = positional && length < 3 ? random.size(1, 11) : random.size(1, 4);
+  const NamedValues parameters{
+      {"N", std::to_string(length)},
+      {"M", std::to_string(modulus)},
+      {"c", random.pick<std::string>({"0", "3", "33/4", "20", "90", "1e9"})}};
+  Claim claim = std::get<Claim>(build(order == 2 ? "match2" : "match3", parameters).subject);
+  Layer& layer = claim.model.layers[0];
+  Head& head = std::get<Attention>(layer.mixer).heads[0];
+  const Expr z = coordinate(0);
+  if (random.one_in(2)) {
+    layer.mlp = {random.pick<Expr>({z > Rational(1, 4), round(z), 1 - (z < Rational(1, 2)),
+                                    select(z >= Rational(1, 3), 1, 0), min(relu(8 * z - 2), 1),
+                                    relu(8 * z - 2), z < Rational(1, 4), floor(z * 1000)})};
+  }
+  if (random.one_in(3)) {
+    Expr& entry = claim.model.embedding.table[0][random.size(0, modulus - 1)][random.size(0, 1)];
+    entry = entry + random.fraction(2, 9);
+  }
+  if (random.one_in(4)) (*claim.model.embedding.blank)[0] = random.fraction(1, 50);
+  auto& conditions = std::get<Exists>(claim.task.rule).conditions;
+  if (random.one_in(8)) conditions.push_back(token_at(0) != token_at(1));
+  if (!positional || random.one_in(2)) return claim;
+  add_order_dependence(random, head);
+  if (head.mask.kind == Mask::Kind::causal) {
+    for (std::size_t k = 1; k < order; ++k) conditions.push_back(position_at(k) <= position_at(0));
+  }
+  return claim;
+}
+
+std::vector<Input> all_inputs(const Claim& claim) {
+  std::vector<Input> inputs;
+  std::vector<std::size_t> digits(*claim.task.length);
+  do {
+    inputs.push_back(digits);
+    for (Token& token : inputs.back()) ++token;
+  } while (next_tuple(digits, claim.model.embedding.alphabet()));
+  return inputs;
+}
+
+void fit_task_to_model(Claim& claim, const Format& format, Random& random, std::size_t odds) {
+  Table table;
+  Evaluator evaluator(claim, format, 0);
+  for (const Input& input : all_inputs(claim)) {
+    std::vector<Wanted>& wanted = table.rows[input];
+    for (const RowResult& row : evaluator.evaluate(as_runs(input), false).rows) {
+      wanted.push_back(what_it_gives(claim.model, row));
+    }
+    Wanted& spoilt = wanted[random.size(0, wanted.size() - 1)];
+    if (odds == 0 || !spoilt || !random.one_in(odds)) continue;
+    Rational& number = spoilt->back();
+    number = claim.model.readout == Readout::argmax ? 3 - number
+                                                    : number + two_to(-random.between(0, 80));
+  }
+  claim.task.rule = table;
+}
+
+Truth plain_enumeration(const Claim& claim, const Format& format) {
+  Truth truth;
+  Evaluator evaluator(claim, format, kTestWorkingBits);
+  for (const Input& input : all_inputs(claim)) {
+    if (!evaluator.oracle().promises(as_runs(input))) continue;
+    const Evaluation run = evaluator.evaluate(as_runs(input));
+    ++truth.inputs;
+    for (const RowResult& row : run.rows) truth.asked = truth.asked || row.expected;
+    truth.integer_bits = std::max(truth.integer_bits, run.integer_bits);
+    if (run.outcome == Outcome::open) ++truth.open;
+    if (run.outcome == Outcome::wrong && truth.failures++ == 0) truth.first_failure = input;
+  }
+  return truth;
+}
+
+void expect_agreement(const Claim& claim, const Format& format, const Truth& truth,
+                      const Options& options) {
+  Options limited = options;
+  limited.working_bits = kTestWorkingBits;
+  CheckResult result;
+  try {
+    result = check(claim, format, limited);
+    if (result.verdict == Verdict::certified) REQUIRE(truth.asked);
+  } catch (const NothingAsked& refusal) {
+    REQUIRE_FALSE(truth.asked);
+    result = refusal.result;
+  }
+  INFO(name_of(result.method) << ", " << format.name() << " " << format.fraction_bits());
+  if (truth.failures > 0) REQUIRE(result.verdict != Verdict::certified);
+  if (truth.open > 0) return;  // a method may settle what the plain evaluator's intervals do not
+  if (truth.failures == 0) REQUIRE(result.verdict != Verdict::refuted);
+  if (!format.rounds() && result.verdict == Verdict::undecided) return;
+  REQUIRE(result.verdict == (truth.failures == 0 ? Verdict::certified : Verdict::refuted));
+  if (options.count) REQUIRE(result.failures == Integer(truth.failures));
+  if (truth.failures == 0) {
+    REQUIRE(result.inputs->str() == std::to_string(truth.inputs));
+    REQUIRE(result.integer_bits == truth.integer_bits);
+  } else if (result.method == Method::enumerate || result.method == Method::multisets) {
+    REQUIRE(spell_out(result.counterexample->input) == truth.first_failure);
+  }
+}
+
+}  // namespace attest::test

@@ -1,0 +1,42 @@
+// Seeded models for testing shortcuts against plain enumeration.
+#pragma once
+
+#include "helpers/test.hpp"
+
+namespace attest::test {
+
+/// Random models meet true ties between irrationals, which no precision would settle.
+inline constexpr long kTestWorkingBits = 1024;
+
+Format random_format(Random& random);
+
+/// Any model: several layers, masks, high orders, graph heads, recurrences, faulting MLPs. The task
+/// is 0 everywhere. With `symmetric`, it uses nothing that depends on the order of tokens.
+Claim random_claim(Random& random, bool symmetric);
+
+/// One head with value 1 on tokens, a threshold and an Exists task. About half are right. With
+/// `positional`, it may also have masks, an age bias, or a task that reads positions.
+Claim random_matcher(Random& random, std::size_t order, bool positional);
+
+/// Makes the task whatever the model outputs, but for about one input in `odds` if that is not 0.
+void fit_task_to_model(Claim& claim, const Format& format, Random& random, std::size_t odds);
+
+std::vector<Input> all_inputs(const Claim& claim);
+
+/// What the plain evaluator says of every input, with no shortcut.
+struct Truth {
+  std::size_t inputs = 0;
+  std::size_t failures = 0;
+  std::size_t open = 0;
+  bool asked = false;
+  Input first_failure;
+  long integer_bits = 0;
+};
+
+Truth plain_enumeration(const Claim& claim, const Format& format);
+
+/// Checks a method's whole result against the truth.
+void expect_agreement(const Claim& claim, const Format& format, const Truth& truth,
+                      const Options& options);
+
+}  // namespace attest::test
