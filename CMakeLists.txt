@@ -8,6 +8,7 @@ option(ATTEST_PYTHON "Build the Python package (needs pybind11)" OFF)
 option(ATTEST_MPI "Let the program run under mpirun, if MPI is installed" ON)
 option(ATTEST_FUZZER "Build the model file fuzzer (needs Clang)" OFF)
 option(ATTEST_BENCHMARKS "Build the benchmarks (needs Arb and Google Benchmark)" OFF)
+option(ATTEST_UNITY "Compile each folder as one unit, which is much faster" ON)
 option(ATTEST_WERROR "Treat compiler warnings as errors" OFF)
 set(ATTEST_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
@@ -22,7 +23,7 @@ include(cmake/embed_proofs.cmake)
 include(cmake/target_settings.cmake)
 
 attest_sources(library_sources src/support src/numeric src/model src/typed src/kernel src/run src/check
-               src/check/bounds src/precision src/constructions src/lower_bounds src/model_file src/coq
+               src/precision src/constructions src/lower_bounds src/model_file src/coq
                src/jobs src/report)
 attest_embed_proofs("${PROJECT_BINARY_DIR}/coq_library_files.cpp")
 add_library(attest STATIC ${library_sources} "${PROJECT_BINARY_DIR}/coq_library_files.cpp")

@@ -7,6 +7,7 @@
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
 #include "numeric/default_rounding.hpp"
+#include "support/contract.hpp"
 #include "support/spelling.hpp"
 
 namespace attest {
@@ -43,33 +44,40 @@ const Plan& choose_plan(const std::vector<Plan>& plans, Method method) {
         "--method auto",
         name_of(method)));
   }
-  if (chosen == nullptr)
+  if (chosen == nullptr) {  // the last method is the only one for a unit, or for every length
+    const Plan& last = plans.back();
     throw InputError(
-        fmt::format("only closure covers every length, but {}; give one length N",
-                    *std::ranges::find(plans, Method::closure, &Plan::method)->obstacle));
+        last.method == Method::closure
+            ? fmt::format("only closure covers every length, but {}; give one length N",
+                          *last.obstacle)
+            : *last.obstacle);
+  }
   return *chosen;
 }
 
-CheckResult carry_out(const std::vector<Plan>& plans, const Format& format,
-                      const Options& options) {
+CheckResult carry_out(const std::vector<Plan>& plans, const Job& job) {
+  const Options& options = job.options;
   const Plan& plan = choose_plan(plans, options.method);
   if (is_too_large(plan.log10_steps, options)) {
     return {.method = plan.method,
-            .format = format,
+            .format = format_of(job.arithmetic),
             .limit = refusal(name_of(plan.method), plan.size, plan.log10_steps,
                              what_to_use_instead(plans, options), options)};
   }
   const DefaultRounding rounding;
   CheckResult result = plan.run();
+  ensure((result.verdict == Verdict::refuted) == result.counterexample.has_value() &&
+             (result.verdict != Verdict::certified || result.limit.empty()),
+         "a verdict does not fit its evidence");
   result.method = plan.method;
   return result;
 }
 
-CheckResult check_claim(const Claim& claim, const Format& format, const Options& options) {
-  Evaluator evaluator(claim, format, options.working_bits);
-  return carry_out({plan_enumerate(evaluator, options), plan_multisets(evaluator, options),
-                    plan_bounds(evaluator, options), plan_closure(evaluator, options)},
-                   format, options);
+CheckResult check_claim(const Claim& claim, Job& job) {
+  Evaluator evaluator(claim, job.arithmetic, job.working_bits());
+  return carry_out({plan_enumerate(evaluator, job), plan_multisets(evaluator, job),
+                    plan_bounds(evaluator, job), plan_closure(evaluator, job)},
+                   job);
 }
 
 }  // namespace
@@ -98,13 +106,15 @@ std::optional<long> CheckResult::bits() const {
 CheckResult check(const Claim& claim, const Format& format, const Options& options) {
   validate(claim);
   require_working_bits(options.working_bits);
-  return check_claim(claim, format, options);
+  Job job{StoredArithmetic{format}, options};
+  return check_claim(claim, job);
 }
 
 CheckResult check(const AveragingUnit& unit, const Format& format, const Options& options) {
   validate(unit);
   require_working_bits(options.working_bits);
-  return carry_out({plan_subsets(unit, format, options, true)}, format, options);
+  Job job{StoredArithmetic{format}, options};
+  return carry_out({plan_subsets(unit, job, true)}, job);
 }
 
 CheckResult check(const Subject& subject, const Format& format, const Options& options) {
@@ -115,10 +125,9 @@ void validate_subject(const Subject& subject) {
   std::visit([](const auto& each) { validate(each); }, subject);
 }
 
-CheckResult check_briefly(const Subject& subject, const Format& format, const Options& options) {
-  if (const auto* claim = std::get_if<Claim>(&subject)) return check_claim(*claim, format, options);
-  return carry_out({plan_subsets(std::get<AveragingUnit>(subject), format, options, false)}, format,
-                   options);
+CheckResult check_briefly(const Subject& subject, Job& job) {
+  if (const auto* claim = std::get_if<Claim>(&subject)) return check_claim(*claim, job);
+  return carry_out({plan_subsets(std::get<AveragingUnit>(subject), job, false)}, job);
 }
 
 Shape shape_of(const Subject& subject) {

@@ -11,30 +11,13 @@
 #include "check/method.hpp"
 #include "check/stepper.hpp"
 #include "model/readout.hpp"
-#include "model/structure.hpp"
 #include "run/time_limit.hpp"
 
 namespace attest {
 namespace {
 
 constexpr double kStepsPerMove = 50'000;
-constexpr std::size_t kWidestWindow = 4096;
 constexpr std::size_t kLongestPaddedWitness = 200;
-
-std::optional<std::string> closure_obstacle(const Claim& claim, const Options& options) {
-  if (options.count) return "it cannot count failures";
-  if (!std::holds_alternative<Automaton>(claim.task.rule)) return "the task is not an automaton";
-  if (has_promise(claim.task) || !claim.task.positions.empty()) {
-    return "the task has a promise or a list of positions";
-  }
-  if (claim.model.embedding.table.size() > 1) return "the embedding reads positions";
-  for (const Head* head : heads_of(claim.model)) {
-    if (head->mask.kind != Mask::Kind::window || head->mask.width > kWidestWindow || head->kappa) {
-      return fmt::format("every head needs a window of at most {}, and no graph", kWidestWindow);
-    }
-  }
-  return {};
-}
 
 struct Closure {
   std::optional<Input> failure;
@@ -47,9 +30,10 @@ struct Closure {
 /// One search, at one working precision.
 class ClosureSearch {
  public:
-  ClosureSearch(const Claim& claim, const Options& options, bool stop_if_open)
-      : claim_(&claim),
-        automaton_(&std::get<Automaton>(claim.task.rule)),
+  ClosureSearch(const Evaluator& evaluator, const Options& options, bool stop_if_open)
+      : network_(&evaluator.network()),
+        length_(evaluator.task().length),
+        automaton_(&std::get<Automaton>(evaluator.task().rule)),
         options_(&options),
         stop_if_open_(stop_if_open) {}
 
@@ -84,7 +68,7 @@ class ClosureSearch {
 
   /// Returns whether to go on.
   bool expand(std::size_t from) {
-    if (nodes_[from].length == claim_->task.length) return false;
+    if (nodes_[from].length == length_) return false;
     if (options_->on_progress) {
       options_->on_progress(static_cast<double>(from) / static_cast<double>(nodes_.size()));
     }
@@ -94,7 +78,7 @@ class ClosureSearch {
                                  options_->max_states);
     }
     if (!found_.limit.empty()) return false;
-    for (Token token = 1; token <= claim_->model.embedding.alphabet(); ++token) {
+    for (Token token = 1; token <= network_->alphabet(); ++token) {
       const Outcome outcome = follow(from, token);
       if (outcome == Outcome::wrong) found_.failure = input_through(from, token);
       found_.open = found_.open || outcome == Outcome::open;
@@ -111,7 +95,7 @@ class ClosureSearch {
     try {
       const Values output = stepper_->step(memory, token);
       reach(std::move(memory), task_state, {nullptr, from, token, nodes_[from].length + 1});
-      return judge_output(claim_->model.readout, output, automaton_->outputs[task_state]);
+      return judge_output(network_->readout, output, automaton_->outputs[task_state]);
     } catch (const TooWide&) {
       return Outcome::open;
     } catch (const Faulted&) {
@@ -125,7 +109,8 @@ class ClosureSearch {
     return {reversed.rbegin(), reversed.rend()};
   }
 
-  const Claim* claim_;
+  const Network* network_;
+  std::optional<std::size_t> length_;
   const Automaton* automaton_;
   const Options* options_;
   bool stop_if_open_;
@@ -135,11 +120,10 @@ class ClosureSearch {
   Closure found_;
 };
 
-CheckResult run_closure(Evaluator& evaluator, const Options& options) {
-  const Claim& claim = evaluator.claim();
-  CheckResult result{.format = evaluator.format()};
-  if (claim.task.length)
-    result.inputs = Count{claim.model.embedding.alphabet(), *claim.task.length};
+CheckResult run_closure(Evaluator& evaluator, const Job& job) {
+  const std::optional<std::size_t> length = evaluator.task().length;
+  CheckResult result{.format = format_of(job.arithmetic)};
+  if (length) result.inputs = Count{evaluator.network().alphabet(), *length};
   Closure found{{}, true, 0, {}};
   if (evaluator.evaluate({{1}}).outcome == Outcome::wrong) found.failure = Input{1};
   for (std::size_t level = 0;
@@ -148,19 +132,17 @@ CheckResult run_closure(Evaluator& evaluator, const Options& options) {
     ForwardPass* pass = evaluator.pass(level);
     if (pass == nullptr) continue;
     // At the last precision, going on past an open input may still find a wrong one.
-    const bool stop_if_open = level + 1 < evaluator.level_count() ||
-                              stopping_rule(result.format, options) == StopAt::wrong_or_open;
-    found = ClosureSearch(claim, options, stop_if_open).run(*pass);
+    const bool stop_if_open =
+        level + 1 < evaluator.level_count() || job.stopping_rule() == StopAt::wrong_or_open;
+    found = ClosureSearch(evaluator, job.options, stop_if_open).run(*pass);
     result.integer_bits = pass->integer_bits();
   }
   if (found.failure) {
     // Whatever follows a failing start fails too.
-    const std::size_t length = claim.task.length.value_or(0);
-    if (length > 0 && length <= kLongestPaddedWitness) found.failure->resize(length, 1);
+    if (length && *length <= kLongestPaddedWitness) found.failure->resize(*length, 1);
     replay(evaluator, as_runs(*found.failure), result);
   } else if (!found.limit.empty() || found.open) {
-    result.limit =
-        found.limit.empty() ? open_comparison_message(result.format, options) : found.limit;
+    result.limit = found.limit.empty() ? job.open_comparison_message() : found.limit;
   } else {
     result.verdict = Verdict::certified;
     result.states = found.states;
@@ -171,14 +153,15 @@ CheckResult run_closure(Evaluator& evaluator, const Options& options) {
 
 }  // namespace
 
-Plan plan_closure(Evaluator& evaluator, const Options& options) {
-  const Claim& claim = evaluator.claim();
-  if (auto reason = closure_obstacle(claim, options)) return {Method::closure, reason};
+Plan plan_closure(Evaluator& evaluator, Job& job) {
+  if (job.options.count) return {Method::closure, "it cannot count failures"};
+  if (const Fact sound = evaluator.facts().has_finite_state; !sound)
+    return {Method::closure, sound.why_not()};
   // The model's states are not known in advance, so the automaton's stand in for them.
-  const auto moves = static_cast<double>(std::get<Automaton>(claim.task.rule).next.size() *
-                                         claim.model.embedding.alphabet());
+  const auto moves = static_cast<double>(std::get<Automaton>(evaluator.task().rule).next.size() *
+                                         evaluator.network().alphabet());
   return {Method::closure, {}, "the reachable states", std::log10(moves * kStepsPerMove), [&] {
-            return run_closure(evaluator, options);
+            return run_closure(evaluator, job);
           }};
 }
 

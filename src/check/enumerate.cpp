@@ -61,12 +61,12 @@ class InputSpace {
 
 class InputCursor final : public Cursor {
  public:
-  InputCursor(const Evaluator& evaluator, const InputSpace& space, const Options& options)
+  InputCursor(const Evaluator& evaluator, const InputSpace& space, const Job& job)
       : space_(&space),
-        judge_(evaluator, space.length(), false, options),
+        judge_(evaluator, space.length(), false, job),
         digits_(space.length()),
         input_(space.length()) {
-    if (!evaluator.claim().task.promise.symmetric_graph) {
+    if (job.options.kernel) {
       lanes_ = LaneKernel::make(judge_.evaluator(), space.choices_by_position());
     }
     // The lanes' tables are filled once going without them has cost about as much.
@@ -97,7 +97,7 @@ class InputCursor final : public Cursor {
     return judge_.visit(input_, tally, (*lane_outcomes_)[digits_.back()]);
   }
 
-  [[nodiscard]] Runs input() const override { return input_; }
+  [[nodiscard]] std::optional<Runs> input() const override { return input_; }
 
  private:
   void spell_from(std::size_t first) {
@@ -119,19 +119,19 @@ class InputCursor final : public Cursor {
 
 }  // namespace
 
-Plan plan_enumerate(Evaluator& evaluator, const Options& options) {
+Plan plan_enumerate(Evaluator& evaluator, Job& job) {
   const Claim& claim = evaluator.claim();
   if (!claim.task.length) return {Method::enumerate, "it needs one length N"};
   const InputSpace space(claim);
   const Count inputs = space.size();
-  const double log10_each = Judge::log10_steps(claim, space.length());
-  const auto run = [=, &evaluator, &options] {
+  const double log10_each = Judge::log10_steps(evaluator, space.length(), job);
+  const auto run = [=, &evaluator, &job] {
     const Scan scan{
         pow(inputs.base, static_cast<unsigned>(inputs.exponent)).convert_to<std::uint64_t>(),
-        std::pow(10, log10_each), stopping_rule(evaluator.format(), options),
-        [&] { return std::make_unique<InputCursor>(evaluator, space, options); },
-        scan_name(Method::enumerate, evaluator.format(), options)};
-    return scan_inputs(evaluator, scan, inputs, options);
+        std::pow(10, log10_each), job.stopping_rule(),
+        [&] { return std::make_unique<InputCursor>(evaluator, space, job); },
+        job.scan_name(Method::enumerate)};
+    return scan_inputs(evaluator, scan, inputs, job);
   };
   return {Method::enumerate,
           {},

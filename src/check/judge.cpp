@@ -12,25 +12,30 @@ namespace {
 constexpr std::size_t kMostKernelCells = 4'000'000;
 constexpr double kLog10PlainStepsPerCell = 3;
 
-Integer cells_and_witnesses(const Claim& claim, std::size_t runs) {
-  const auto* exists = std::get_if<Exists>(&claim.task.rule);
+Integer cells_and_witnesses(const Evaluator& evaluator, std::size_t runs) {
+  const auto* exists = std::get_if<Exists>(&evaluator.task().rule);
   const auto tuple_size = static_cast<unsigned>(exists != nullptr ? exists->arity + 1 : 1);
-  return cells_per_input(claim.model, runs) + pow(Integer(runs), tuple_size);
+  return evaluator.network().cells_per_input(runs) + pow(Integer(runs), tuple_size);
+}
+
+bool uses_kernel(const Evaluator& evaluator, std::size_t runs, const Job& job) {
+  return job.options.kernel && evaluator.facts().suits_kernel &&
+         cells_and_witnesses(evaluator, runs) <= kMostKernelCells;
 }
 
 }  // namespace
 
-Judge::Judge(Evaluator evaluator, std::size_t most_runs, bool multisets, const Options& options)
+Judge::Judge(Evaluator evaluator, std::size_t most_runs, bool multisets, const Job& job)
     : evaluator_(std::move(evaluator)),
-      options_(&options),
+      options_(&job.options),
       multisets_(multisets),
-      count_(options.count),
-      doubles_only_(options.working_bits == kDoublesOnly),
-      filters_(filters_inputs(evaluator_.claim().task)) {
+      count_(job.options.count),
+      effort_(job.effort),
+      filters_(filters_inputs(evaluator_.task())) {
   ForwardPass* pass = evaluator_.first_pass();
   if (pass == nullptr) return;
-  integer_bits_ = pass->model().store.integer_bits();
-  if (cells_and_witnesses(evaluator_.claim(), most_runs) <= kMostKernelCells) {
+  integer_bits_ = pass->model().integer_bits;
+  if (uses_kernel(evaluator_, most_runs, job)) {
     kernel_.emplace(evaluator_, most_runs, multisets);
   }
 }
@@ -40,9 +45,16 @@ Outcome Judge::visit(const Runs& input, Tally& tally, Outcome known) {
     if (!evaluator_.oracle().passes_filters(input)) return Outcome::right;
     add_inputs(input, tally.promised);
   }
-  Outcome outcome = known == Outcome::open && kernel_ ? kernel_->judge(input) : known;
-  if (!tally.asked && known == Outcome::open && kernel_) tally.asked = kernel_->was_asked();
-  if (outcome == Outcome::open && !(doubles_only_ && kernel_)) {
+  Outcome outcome = known;
+  if (outcome != Outcome::open) {
+    ++tally.workload.by_lanes;
+  } else if (kernel_) {
+    outcome = kernel_->judge(input);
+    tally.asked = tally.asked || kernel_->was_asked();
+    if (outcome != Outcome::open) ++tally.workload.by_kernel;
+  }
+  if (outcome == Outcome::open && (effort_ == Effort::full || !kernel_)) {
+    ++tally.workload.by_plain;
     // One long input can take minutes, so the question asked before each row also minds the clock.
     const Evaluation run = evaluator_.evaluate(input, true, [&](std::size_t /*row*/) {
       if (past_deadline(*options_)) throw DeadlinePassed();
@@ -68,9 +80,9 @@ void Judge::add_inputs(const Runs& input, Integer& total) const {
   }
 }
 
-double Judge::log10_steps(const Claim& claim, std::size_t runs) {
-  const Integer cells = cells_and_witnesses(claim, runs);
-  return log10_of(cells) + (cells <= kMostKernelCells ? 0 : kLog10PlainStepsPerCell);
+double Judge::log10_steps(const Evaluator& evaluator, std::size_t runs, const Job& job) {
+  return log10_of(cells_and_witnesses(evaluator, runs)) +
+         (uses_kernel(evaluator, runs, job) ? 0 : kLog10PlainStepsPerCell);
 }
 
 }  // namespace attest

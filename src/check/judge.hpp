@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "check/job.hpp"
 #include "kernel/kernel.hpp"
 #include "model/evaluator.hpp"
 #include "run/scan.hpp"
@@ -12,14 +13,14 @@ namespace attest {
 class Judge {
  public:
   /// Inputs have at most `most_runs` runs. With `multisets`, each stands for all its arrangements.
-  Judge(Evaluator evaluator, std::size_t most_runs, bool multisets, const Options& options);
+  Judge(Evaluator evaluator, std::size_t most_runs, bool multisets, const Job& job);
 
-  /// An input that the promise filters out is right. `known` is its outcome, if that is not open.
+  /// An input that the promise filters out is right. `known` is what the lanes found.
   Outcome visit(const Runs& input, Tally& tally, Outcome known = Outcome::open);
 
   Evaluator& evaluator() { return evaluator_; }
 
-  static double log10_steps(const Claim& claim, std::size_t runs);
+  static double log10_steps(const Evaluator& evaluator, std::size_t runs, const Job& job);
 
  private:
   void add_inputs(const Runs& input, Integer& total) const;
@@ -28,7 +29,7 @@ class Judge {
   const Options* options_;
   bool multisets_;
   bool count_;
-  bool doubles_only_;
+  Effort effort_;
   bool filters_;
   long integer_bits_ = 0;
   std::optional<Kernel> kernel_;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "attest/numeric/errors.hpp"
+#include "check/job.hpp"
 #include "model/evaluator.hpp"
 #include "run/job_size.hpp"
 #include "run/scan.hpp"
@@ -27,19 +28,18 @@ struct Plan {
   std::function<CheckResult()> run = {};
 };
 
-/// The evaluator carries the claim and the format, and must outlive the plan.
-Plan plan_enumerate(Evaluator& evaluator, const Options& options);
-Plan plan_multisets(Evaluator& evaluator, const Options& options);
-Plan plan_bounds(Evaluator& evaluator, const Options& options);
-Plan plan_closure(Evaluator& evaluator, const Options& options);
+/// The evaluator carries the claim, in the job's arithmetic. Both must outlive the plan.
+Plan plan_enumerate(Evaluator& evaluator, Job& job);
+Plan plan_multisets(Evaluator& evaluator, Job& job);
+Plan plan_bounds(Evaluator& evaluator, Job& job);
+Plan plan_closure(Evaluator& evaluator, Job& job);
 /// Without `measure`, it stops at the first failure and gives no worst error.
-Plan plan_subsets(const AveragingUnit& unit, const Format& format, const Options& options,
-                  bool measure);
+Plan plan_subsets(const AveragingUnit& unit, Job& job, bool measure);
 
 void validate_subject(const Subject& subject);
 
 /// check(), for a caller that needs only the verdict and the witness of a validated subject.
-CheckResult check_briefly(const Subject& subject, const Format& format, const Options& options);
+CheckResult check_briefly(const Subject& subject, Job& job);
 
 /// Thrown in place of a result that would be certified only because nothing is asked.
 class NothingAsked : public InputError {
@@ -53,22 +53,13 @@ class NothingAsked : public InputError {
   CheckResult result;
 };
 
-/// For Scan::name.
-std::string scan_name(Method method, const Format& format, const Options& options);
-
-StopAt stopping_rule(const Format& format, const Options& options);
-
 /// The verdict that a scan proves. A failure stays undecided until its witness is replayed.
-CheckResult summarise(const Scan& scan, const ScanResult& scanned, const Format& format,
-                      const Options& options);
+CheckResult summarise(const Scan& scan, const ScanResult& scanned, Job& job);
 
 /// Runs a scan over a claim's inputs, of which there are `inputs` before any filter.
-CheckResult scan_inputs(Evaluator& evaluator, const Scan& scan, const Count& inputs,
-                        const Options& options);
+CheckResult scan_inputs(Evaluator& evaluator, const Scan& scan, const Count& inputs, Job& job);
 
 /// Makes `result` a refutation, once the plain evaluator has failed on `witness` too.
 void replay(Evaluator& evaluator, const Runs& witness, CheckResult& result);
-
-std::string open_comparison_message(const Format& format, const Options& options);
 
 }  // namespace attest

@@ -12,11 +12,10 @@ namespace {
 
 class MultisetCursor final : public Cursor {
  public:
-  MultisetCursor(const Evaluator& evaluator, std::vector<Token> tokens, const Options& options)
+  MultisetCursor(const Evaluator& evaluator, std::vector<Token> tokens, const Job& job)
       : tokens_(std::move(tokens)),
-        order_(*evaluator.claim().task.length, tokens_.size()),
-        judge_(evaluator, std::min(*evaluator.claim().task.length, tokens_.size()), true, options) {
-  }
+        order_(*evaluator.task().length, tokens_.size()),
+        judge_(evaluator, std::min(*evaluator.task().length, tokens_.size()), true, job) {}
 
   void seek(std::uint64_t rank) override { order_.seek(rank); }
   void advance() override { order_.advance(); }
@@ -27,7 +26,7 @@ class MultisetCursor final : public Cursor {
     return judge_.visit(input_, tally);
   }
 
-  [[nodiscard]] Runs input() const override { return input_; }
+  [[nodiscard]] std::optional<Runs> input() const override { return input_; }
 
  private:
   std::vector<Token> tokens_;
@@ -38,22 +37,24 @@ class MultisetCursor final : public Cursor {
 
 }  // namespace
 
-Plan plan_multisets(Evaluator& evaluator, const Options& options) {
+Plan plan_multisets(Evaluator& evaluator, Job& job) {
   const Claim& claim = evaluator.claim();
-  if (auto reason = why_order_matters(claim)) return {Method::multisets, reason};
+  if (const Fact sound = evaluator.facts().ignores_order; !sound)
+    return {Method::multisets, sound.why_not()};
   const std::size_t length = *claim.task.length;
   const std::vector<Token> tokens = allowed_tokens(claim, 1);
   const double log10_cases = log10_binomial(length + tokens.size() - 1, length);
   // Counting the arrangements of a multiset takes integers of about N bits.
-  const bool counts = options.count || filters_inputs(claim.task);
-  const double log10_each = std::max(Judge::log10_steps(claim, std::min(length, tokens.size())),
-                                     counts ? std::log10(length) : 0);
-  const auto run = [=, &evaluator, &options] {
+  const bool counts = job.options.count || filters_inputs(claim.task);
+  const double log10_each =
+      std::max(Judge::log10_steps(evaluator, std::min(length, tokens.size()), job),
+               counts ? std::log10(length) : 0);
+  const auto run = [=, &evaluator, &job] {
     const Scan scan{MultisetOrder(length, tokens.size()).size().convert_to<std::uint64_t>(),
-                    std::pow(10, log10_each), stopping_rule(evaluator.format(), options),
-                    [&] { return std::make_unique<MultisetCursor>(evaluator, tokens, options); },
-                    scan_name(Method::multisets, evaluator.format(), options)};
-    return scan_inputs(evaluator, scan, {tokens.size(), length}, options);
+                    std::pow(10, log10_each), job.stopping_rule(),
+                    [&] { return std::make_unique<MultisetCursor>(evaluator, tokens, job); },
+                    job.scan_name(Method::multisets)};
+    return scan_inputs(evaluator, scan, {tokens.size(), length}, job);
   };
   return {Method::multisets,
           {},

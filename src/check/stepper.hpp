@@ -8,12 +8,12 @@
 
 namespace attest {
 
-/// Runs a model of recurrences and windowed attention one token at a time, on the plain evaluator's
-/// arithmetic. Any step may throw TooWide or Faulted.
+/// Runs a model with finite state one token at a time, on the plain evaluator. Any step may throw
+/// TooWide or Faulted.
 class Stepper {
  public:
-  /// All that the future depends on, as numbers for vectors: each recurrence's state, and the keys
-  /// and values in each window, oldest first. It has a fixed size, with 0 for an empty place.
+  /// All that the future depends on, as numbers for vectors: each Recur's state, and the keys and
+  /// values in each stage's window, oldest first. It has a fixed size, with 0 for an empty place.
   using Memory = std::vector<std::uint32_t>;
 
   explicit Stepper(ForwardPass& pass);
@@ -29,28 +29,31 @@ class Stepper {
     std::map<Values, std::uint32_t> numbers;
     std::vector<Item> items;
 
-    std::uint32_t number_of(Values key, const Item& item) {
+    std::uint32_t number_of(Values key, Item item) {
       const auto [found, is_new] = numbers.try_emplace(std::move(key), items.size() + 1);
-      if (is_new) items.push_back(item);
+      if (is_new) items.push_back(std::move(item));
       return found->second;
     }
   };
-  struct LayerState {
+  /// The earlier rows that a stage's heads can see.
+  struct Window {
     std::size_t offset = 0;  // in a Memory
     std::size_t size = 0;
-    Catalogue<Values> states;
-    Catalogue<std::vector<Projection>> past_rows;  // one projection for each head
-    std::vector<Projection> blank;
+    std::vector<Wire> kept;  // later rows read a row's keys and values, but never its query
+    Catalogue<Wires> rows;
+  };
+  struct State {
+    std::size_t offset = 0;
+    Catalogue<Values> vectors;
   };
 
-  [[nodiscard]] std::vector<Projection> project_heads(std::size_t layer,
-                                                      const Values& stream) const;
-  /// The output of the last of `rows`, which hold consecutive positions. With none, the blank's.
-  Values attend(std::size_t layer, const std::vector<const std::vector<Projection>*>& rows,
-                const Values& stream);
+  void make_room(Wire wire, Window& window);
+  void run_stage(const Stage& stage, Window& window, Memory& memory, Token token, Wires& own);
 
   ForwardPass* pass_;
-  std::vector<LayerState> layers_;
+  std::vector<Window> windows_;  // by stage
+  std::map<Wire, State> states_;
+  std::optional<Wires> blank_;
   Memory start_;
 };
 

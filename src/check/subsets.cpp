@@ -9,6 +9,7 @@
 #include "numeric/exp_sum.hpp"
 #include "numeric/fast_interval.hpp"
 #include "run/multiset_order.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 namespace {
@@ -62,6 +63,13 @@ Enclosure precise_error(const StoredUnit::Scores& scores, const Subset& subset, 
   return error_from_weights(softmax_shares(cells, bits), subset, scores);
 }
 
+/// To as many digits as doubles would give.
+Enclosure plain_error(const StoredUnit::Scores& scores, const Subset& subset) {
+  Enclosure error = precise_error(scores, subset, 160);
+  if (error.lower() > times_power_of_two(1, -100)) return error;
+  return precise_error(scores, subset, 1100);
+}
+
 /// The sign of a_j − 1[j ∈ y]/q for each j. These are also the worst data.
 std::vector<int> error_signs(const Values& scores, const Subset& subset) {
   std::vector<int> signs(scores.size(), 1);
@@ -85,21 +93,22 @@ bool exceeds_exactly(const Values& scores, const Subset& subset, const Rational&
 
 class SubsetCursor final : public Cursor {
  public:
-  SubsetCursor(const AveragingUnit& unit, Format format, bool measure)
+  SubsetCursor(const AveragingUnit& unit, const Job& job, bool uses_doubles, bool measure)
       : unit_(&unit),
-        format_(std::move(format)),
+        arithmetic_(job.arithmetic),
+        uses_doubles_(uses_doubles),
         measure_(measure),
         tolerance_(Enclosure(unit.tolerance)),
         order_(subset_order(unit.keys.size(), unit.subset_size)) {}
 
   void seek(std::uint64_t rank) override { order_.seek(rank); }
   void advance() override { order_.advance(); }
-  [[nodiscard]] Runs input() const override { return order_.runs(); }
+  [[nodiscard]] std::optional<Runs> input() const override { return order_.runs(); }
 
   Outcome visit(Tally& tally) override {
     Outcome outcome = Outcome::wrong;
     try {
-      if (!stored_) stored_.emplace(*unit_, format_);
+      if (!stored_) stored_.emplace(*unit_, arithmetic_);
       outcome = judge(as_subset(order_.runs()), tally);
       tally.integer_bits = stored_->integer_bits();
     } catch (const Faulted&) {
@@ -112,15 +121,24 @@ class SubsetCursor final : public Cursor {
  private:
   Outcome judge(const Subset& subset, Tally& tally) {
     const StoredUnit::Scores& scores = stored_->scores(subset);
-    const FastInterval error = fast_error(scores, subset);
-    if (measure_) measure(error, scores, subset, tally);
-    if (error.upper() <= tolerance_.lower()) return Outcome::right;
-    if (error.lower() > tolerance_.upper()) return Outcome::wrong;
+    if (uses_doubles_) {
+      const FastInterval error = fast_error(scores, subset);
+      if (measure_) measure(error, scores, subset, tally);
+      const bool is_right = error.upper() <= tolerance_.lower();
+      if (is_right || error.lower() > tolerance_.upper()) {
+        ++tally.workload.by_kernel;
+        return is_right ? Outcome::right : Outcome::wrong;
+      }
+    } else if (measure_) {
+      tally.note_error(plain_error(scores, subset));
+    }
+    ++tally.workload.by_plain;
     if (scores.radii.empty()) {
       return exceeds_exactly(scores.enclosures(), subset, unit_->tolerance) ? Outcome::wrong
                                                                             : Outcome::right;
     }
-    const Enclosure precise = precise_error(scores, subset, 128 + format_.fraction_bits());
+    const Enclosure precise =
+        precise_error(scores, subset, kLeastWorkingBits + format_of(arithmetic_).fraction_bits());
     if (precise.upper() <= unit_->tolerance) return Outcome::right;
     return precise.lower() > unit_->tolerance ? Outcome::wrong : Outcome::open;
   }
@@ -139,7 +157,8 @@ class SubsetCursor final : public Cursor {
   }
 
   const AveragingUnit* unit_;
-  Format format_;
+  Arithmetic arithmetic_;
+  bool uses_doubles_;
   bool measure_;
   FastInterval tolerance_;
   MultisetOrder order_;
@@ -148,23 +167,22 @@ class SubsetCursor final : public Cursor {
 };
 
 /// Runs the whole unit on the subset's worst data.
-void replay_subset(const AveragingUnit& unit, const Subset& subset, CheckResult& result) {
+void replay_subset(const AveragingUnit& unit, const Arithmetic& arithmetic, const Subset& subset,
+                   CheckResult& result) {
   Counterexample found;
   found.averaging = {{subset}, std::vector<std::vector<Rational>>(unit.keys.size(), {1})};
   found.position = 1;
   found.expected = "an error of at most " + unit.tolerance.str();
-  AveragingEvaluation run = evaluate(unit, result.format, found.averaging);
+  AveragingEvaluation run = evaluate_unit(unit, arithmetic, found.averaging);
   if (run.fault) {
     found.got = run.fault->what;
     found.is_fault = true;
   } else {
     const std::vector<int> signs = error_signs(run.rows[0].scores, subset);
     for (std::size_t j = 0; j < signs.size(); ++j) found.averaging.data[j][0] = signs[j];
-    run = evaluate(unit, result.format, found.averaging);
+    run = evaluate_unit(unit, arithmetic, found.averaging);
     const AveragingRow& row = run.rows[0];
-    if (row.error.upper() <= unit.tolerance) {
-      throw std::logic_error("a witness does not replay; please report this");
-    }
+    ensure(row.error.upper() > unit.tolerance, "a witness does not replay");
     found.got = "an error of " + describe(row.error);
     HeadTrace& trace = found.attention.emplace_back(HeadTrace{1, 1, {}, row.output, {}});
     for (std::size_t j = 0; j < signs.size(); ++j) {
@@ -178,23 +196,25 @@ void replay_subset(const AveragingUnit& unit, const Subset& subset, CheckResult&
 
 }  // namespace
 
-Plan plan_subsets(const AveragingUnit& unit, const Format& format, const Options& options,
-                  bool measure) {
+Plan plan_subsets(const AveragingUnit& unit, Job& job, bool measure) {
+  const Facts facts = facts_of(unit, job.arithmetic);
+  if (!facts.has_extreme_inputs) return {Method::subsets, facts.has_extreme_inputs.why_not()};
+  const bool uses_doubles = job.options.kernel && facts.suits_kernel;
   const double log10_cases = log10_binomial(unit.keys.size(), unit.subset_size);
   const double each =
       kStepsPerProduct * static_cast<double>((unit.keys.size() + 20) * (unit.keys[0].size() + 10));
-  const auto run = [=, &unit, &options] {
+  const auto run = [=, &unit, &job] {
     const Integer subsets = subset_order(unit.keys.size(), unit.subset_size).size();
-    const Scan scan{subsets.convert_to<std::uint64_t>(), each,
-                    measure ? StopAt::nothing : stopping_rule(format, options),
-                    [&] { return std::make_unique<SubsetCursor>(unit, format, measure); },
-                    scan_name(Method::subsets, format, options) + (measure ? " measuring" : "")};
-    const ScanResult scanned = run_scan(scan, options);
-    CheckResult result = summarise(scan, scanned, format, options);
+    const Scan scan{
+        subsets.convert_to<std::uint64_t>(), each, measure ? StopAt::nothing : job.stopping_rule(),
+        [&] { return std::make_unique<SubsetCursor>(unit, job, uses_doubles, measure); },
+        job.scan_name(Method::subsets) + (measure ? " measuring" : "")};
+    const ScanResult scanned = run_scan(scan, job.options);
+    CheckResult result = summarise(scan, scanned, job);
     result.inputs = Count{subsets};
     if (measure && !scanned.timed_out) result.worst_error = scanned.tally.worst_error;
     if (const auto rank = scanned.tally.first_wrong) {
-      replay_subset(unit, as_subset(scan.input_at(*rank)), result);
+      replay_subset(unit, job.arithmetic, as_subset(scan.input_at(*rank).value()), result);
       if (result.counterexample->is_fault) result.worst_error.reset();
     }
     return result;

@@ -179,6 +179,9 @@ class CommandLine {
     app.add_option("--method", request_.method,
                    fmt::format("One of {}", fmt::join(method_names(), ", ")))
         ->type_name("NAME");
+    app.add_option("--kernel", request_.kernel,
+                   "With off, only the plain evaluator runs: slowly, and with no doubles")
+        ->type_name("on|off");
     add_limit_flags(app);
     add_state_limit_flag(app);
   }

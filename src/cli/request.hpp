@@ -20,6 +20,7 @@ struct Request {
   bool widths = false;
   bool compare = false;
   std::string method = "auto";
+  std::string kernel = "on";
   std::string style = "text";
   std::optional<std::string> fraction_bits;
   std::optional<std::string> format;
@@ -44,6 +45,7 @@ struct Request {
   Ledger* ledger = nullptr;
 
   [[nodiscard]] NamedValues parameters() const;
+  [[nodiscard]] bool uses_kernel() const;
   [[nodiscard]] Options options() const;
   [[nodiscard]] CoqLimits coq_limits() const;
   /// Every format that --frac and --format list.

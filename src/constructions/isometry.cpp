@@ -86,7 +86,7 @@ class SupportCursor final : public Cursor {
 
   void seek(std::uint64_t rank) override { order_.seek(rank); }
   void advance() override { order_.advance(); }
-  [[nodiscard]] Runs input() const override { return order_.runs(); }
+  [[nodiscard]] std::optional<Runs> input() const override { return order_.runs(); }
 
   Outcome visit(Tally& /*tally*/) override {
     const Subset first = as_subset(order_.runs());

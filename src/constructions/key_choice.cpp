@@ -47,7 +47,7 @@ class LeakCursor final : public Cursor {
     return Outcome::right;
   }
 
-  [[nodiscard]] Runs input() const override { return as_runs(subset()); }
+  [[nodiscard]] std::optional<Runs> input() const override { return as_runs(subset()); }
 
  private:
   [[nodiscard]] Subset subset() const {
@@ -82,7 +82,7 @@ std::variant<Rational, Subset> measure_leak(const SignKeys& keys, const KeyDeman
       each, StopAt::wrong, [&] { return std::make_unique<LeakCursor>(keys, demand, rule, most); }};
   const ScanResult scanned = run_scan(scan, options);
   if (scanned.timed_out) throw LimitError(kTimeLimitMessage);
-  if (const auto rank = scanned.tally.first_wrong) return spell_out(scan.input_at(*rank));
+  if (const auto rank = scanned.tally.first_wrong) return spell_out(scan.input_at(*rank).value());
   return scanned.tally.worst_error->lower();
 }
 

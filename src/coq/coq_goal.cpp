@@ -10,6 +10,7 @@
 #include "constructions/recipe.hpp"
 #include "constructions/title.hpp"
 #include "coq/coq_terms.hpp"
+#include "model/facts/facts.hpp"
 #include "model/structure.hpp"
 #include "model_file/document.hpp"
 #include "run/job_size.hpp"
@@ -51,18 +52,21 @@ const CoqName* name_in_coq(const Construction& construction) {
 /// How a subject is written, and which lemmas prove things of it.
 class GoalWriter {
  public:
-  GoalWriter(const Construction& construction, const std::string& suffix)
+  GoalWriter(const Construction& construction, const Format& format, const std::string& suffix)
       : construction_(&construction),
         claim_(std::get_if<Claim>(&construction.subject)),
         name_(name_in_coq(construction)) {
     goal_.name = coq_identifier(title_of(construction)) + "_" + suffix;
-    if (claim_ != nullptr && !claim_->task.length) {
-      throw LimitError("Coq proves one length at a time; give a number for N");
-    }
+    if (claim_ != nullptr) network_ = lower(claim_->model);
+    const StoredArithmetic arithmetic{format};
+    const Facts facts = network_
+                            ? facts_of(*network_, claim_->task, arithmetic)
+                            : facts_of(std::get<AveragingUnit>(construction.subject), arithmetic);
+    if (!facts.suits_coq) throw LimitError(facts.suits_coq.why_not());
     if (name_ != nullptr) {
       use(*name_);
     } else if (claim_ != nullptr) {
-      const std::string model = define("model", "model", coq_model(claim_->model));
+      const std::string model = define("model", "model", coq_model(*network_));
       use({"Model", "model",
            fmt::format("computes_task {} {}", model, define("task", "task", coq_task(*claim_)))});
     } else {
@@ -140,16 +144,17 @@ class GoalWriter {
     if (name_ != nullptr) {  // by extreme inputs at order 2, and otherwise by multisets
       if (shape_of(claim_->model).order == 2) return 2 * log10_of(alphabet);
       return log10_binomial(length + alphabet - 1, length) +
-             log10_of(cells_per_input(claim_->model, std::min(length, alphabet)));
+             log10_of(network_->cells_per_input(std::min(length, alphabet)));
     }
     const Count inputs = result.inputs.value_or(Count{alphabet, length});
     return log10_of(inputs.base) * static_cast<double>(inputs.exponent) +
-           log10_of(cells_per_input(claim_->model, length));
+           log10_of(network_->cells_per_input(length));
   }
 
   const Construction* construction_;
   const Claim* claim_;
   const CoqName* name_;
+  std::optional<Network> network_;
   CoqGoal goal_;
   std::string lemma_;
   std::string term_;
@@ -173,7 +178,7 @@ std::string coq_identifier(const std::string& text) {
 
 CoqGoal verdict_goal(const Construction& construction, const CheckResult& result) {
   const long fraction_bits = result.format.fraction_bits();
-  GoalWriter writer(construction, fmt::format("F{}", fraction_bits));
+  GoalWriter writer(construction, result.format, fmt::format("F{}", fraction_bits));
   if (result.verdict == Verdict::certified) {
     return writer.finish(
         fmt::format("correct_at {} {} {}", writer.term(), fraction_bits, *result.bits()),
@@ -186,7 +191,7 @@ CoqGoal verdict_goal(const Construction& construction, const CheckResult& result
 
 CoqGoal search_goal(const Construction& construction, const std::vector<CheckResult>& checks) {
   const auto least = std::ranges::find(checks, Verdict::certified, &CheckResult::verdict);
-  GoalWriter writer(construction, least == checks.end() ? "wrong" : "least");
+  GoalWriter writer(construction, checks.at(0).format, least == checks.end() ? "wrong" : "least");
   std::vector<std::string> witnesses;
   for (auto failed = checks.begin(); failed != least; ++failed) {
     witnesses.push_back(writer.witness(failed->counterexample.value()));

@@ -7,6 +7,7 @@
 #include "model/structure.hpp"
 #include "numeric/program.hpp"
 #include "run/multiset_order.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 namespace {
@@ -93,17 +94,42 @@ std::string coq_program(const Vector& outputs) {
 
 std::string coq_condition(const Expr& condition) { return coq_program({condition}); }
 
+std::string coq_mask(const Mask& mask) {
+  const auto& [kind, width] = mask;
+  switch (kind) {
+    case Mask::Kind::all:
+      return "SeeAll";
+    case Mask::Kind::causal:
+      return "Causal";
+    case Mask::Kind::window:
+      return fmt::format("(Window {})", width);
+  }
+  report_broken("Coq met an unknown mask");
+}
+
+std::string coq_readout(Readout readout) {
+  switch (readout) {
+    case Readout::value:
+      return "ByValue";
+    case Readout::argmax:
+      return "ByArgmax";
+  }
+  report_broken("Coq met an unknown readout");
+}
+
 class ModelWriter {
  public:
-  std::string model(const Model& given) {
-    const std::string table =
-        coq_list_of(given.embedding.table, [&](const auto& tokens) { return matrix(tokens); });
-    const std::string blank =
-        coq_option(given.embedding.blank, [&](const Vector& each) { return vector(each); });
+  explicit ModelWriter(const Network& network) : network_(&network) {}
+
+  std::string model() {
+    const auto& [table, blank] = network_->get<step::Embed>(0);
+    const std::string tokens =
+        coq_list_of(*table, [&](const Matrix& each) { return matrix(each); });
+    const std::string last = coq_option(blank, [&](const Vector& each) { return vector(each); });
     const std::string layers =
-        coq_list_of(given.layers, [&](const Layer& each) { return layer(each); });
-    return fmt::format("Model\n  {}\n  (Network\n  {}\n  {}\n  {})\n  {}", coq_list(shared_), table,
-                       blank, layers, given.readout == Readout::argmax ? "ByArgmax" : "ByValue");
+        coq_list_of(network_->blocks.value(), [&](const Block& each) { return layer(each); });
+    return fmt::format("Model\n  {}\n  (Network\n  {}\n  {}\n  {})\n  {}", coq_list(shared_),
+                       tokens, last, layers, coq_readout(network_->readout));
   }
 
  private:
@@ -124,45 +150,49 @@ class ModelWriter {
   }
 
   std::string affine(const Affine& given) {
-    const std::string weights = matrix(given.weights);
-    return fmt::format("(Affine {} {})", weights, vector(given.bias));
+    const auto& [weights, bias] = given;
+    const std::string rows = matrix(weights);
+    return fmt::format("(Affine {} {})", rows, vector(bias));
   }
 
-  std::string affines(const std::vector<Affine>& given) {
-    return coq_list_of(given, [&](const Affine& each) { return affine(each); });
+  std::string projection(Wire linear) {
+    const auto& [input, map] = network_->get<step::Linear>(linear);
+    return affine(*map);
   }
 
-  std::string head(const Head& given) {
-    const std::array masks{std::string("SeeAll"), std::string("Causal"),
-                           fmt::format("(Window {})", given.mask.width)};
+  std::string head(Wire wire) {
+    const auto& [query, keys, values, scale, mask, age_bias, kappa] =
+        network_->get<step::Attend>(wire);
+    const auto map = [&](Wire linear) { return projection(linear); };
     const auto bias = [&](const auto& entry) {
       return fmt::format("(({})%Z, {})", entry.first, constant(entry.second));
     };
-    const Terms parts{affine(given.query),
-                      affines(given.keys),
-                      affines(given.values),
-                      constant(given.scale),
-                      masks.at(static_cast<std::size_t>(given.mask.kind)),
-                      coq_list_of(given.age_bias, bias),
-                      coq_option(given.kappa, coq_condition)};
+    const Terms parts{
+        map(query),     coq_list_of(keys, map),      coq_list_of(values, map),      constant(scale),
+        coq_mask(mask), coq_list_of(age_bias, bias), coq_option(kappa, coq_program)};
     return fmt::format("(Head {})", fmt::join(parts, "\n  "));
   }
 
-  std::string layer(const Layer& given) {
-    Terms parts;
-    if (const auto* attention = std::get_if<Attention>(&given.mixer)) {
-      parts = {"Attention",
-               coq_list_of(attention->heads, [&](const Head& each) { return head(each); }),
-               attention->residual ? "true" : "false"};
-    } else {
-      const auto& recurrence = std::get<Recurrence>(given.mixer);
-      parts = {"Recurrence", affines(recurrence.steps), vector(recurrence.initial),
-               vector(recurrence.blank)};
+  Terms mixer(const Block& block) {
+    if (!block.recurs) {
+      return {"Attention", coq_list_of(block.heads, [&](Wire each) { return head(each); }),
+              block.residual ? "true" : "false"};
     }
-    return fmt::format("(Layer ({})\n  {})", fmt::join(parts, "\n  "),
-                       given.mlp.empty() ? "None" : "(Some " + coq_program(given.mlp) + ")");
+    const auto& [by_token, initial, blank] = network_->get<step::Recur>(block.mixer);
+    return {"Recurrence", coq_list_of(by_token, [&](const Affine* each) { return affine(*each); }),
+            vector(initial), vector(blank)};
   }
 
+  std::string layer(const Block& block) {
+    const auto mlp = [&](Wire wire) {
+      const auto& [input, function] = network_->get<step::Apply>(wire);
+      return coq_program(function);
+    };
+    return fmt::format("(Layer ({})\n  {})", fmt::join(mixer(block), "\n  "),
+                       coq_option(block.mlp, mlp));
+  }
+
+  const Network* network_;
   Terms shared_;
   std::map<const ExprNode*, std::string> known_;
 };
@@ -213,7 +243,7 @@ std::string coq_rational(const Rational& value) {
   return fmt::format("({} # {})", numerator(value).str(), denominator(value).str());
 }
 
-std::string coq_model(const Model& model) { return ModelWriter().model(model); }
+std::string coq_model(const Network& network) { return ModelWriter(network).model(); }
 
 std::string coq_task(const Claim& claim) {
   const Promise& promise = claim.task.promise;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "attest/check/check.hpp"
+#include "model/steps/network.hpp"
 
 namespace attest {
 
@@ -13,7 +14,8 @@ std::string coq_list(const std::vector<std::string>& items);
 std::string coq_integers(const std::vector<std::size_t>& numbers);
 /// These are read in Q_scope.
 std::string coq_rational(const Rational& value);
-std::string coq_model(const Model& model);
+/// It must suit Coq, as Facts says.
+std::string coq_model(const Network& network);
 /// The task must have a length. Callbacks become a table.
 std::string coq_task(const Claim& claim);
 std::string coq_keys(const AveragingUnit& unit);

@@ -1,10 +1,10 @@
-// An attention layer in the kernel. A row's output is found in the cheapest way that settles it:
+// A block of heads in the kernel. A row's output is found in the cheapest way that settles it:
 // from the memo of stored head outputs, from the MLP on intervals, or from exact arithmetic.
 #include <map>
 
+#include "kernel/fast_block.hpp"
 #include "kernel/fast_head.hpp"
-#include "kernel/fast_layer.hpp"
-#include "model/structure.hpp"
+#include "model/block_pass.hpp"
 
 namespace attest {
 namespace {
@@ -20,17 +20,17 @@ Values to_exact(std::span<const FastInterval> values) {
   return exact;
 }
 
-class FastAttention final : public FastLayer {
+class FastAttention final : public FastBlock {
  public:
-  FastAttention(const KernelContext& context, std::size_t index, const Streams& input)
-      : FastLayer(context, index), input_(&input), residual_(stored().residual), memo_(0) {
-    const std::size_t heads_in_model = context.pass->model().layers.size() * stored().heads.size();
-    for (const StoredHead& head : stored().heads) {
-      heads_.emplace_back(head, store(), frame(), input,
+  FastAttention(const KernelContext& context, const Block& block, const Streams& input)
+      : FastBlock(context, block), input_(&input), residual_(block.residual), memo_(0) {
+    const std::size_t heads_in_model = model().network->blocks->size() * block.heads.size();
+    for (const Wire head : block.heads) {
+      heads_.emplace_back(model(), head, store(), frame(), input,
                           std::max(kLeastTableBytes, kTableBytesPerKernel / heads_in_model));
       offsets_.push_back(means_.size());
       means_.resize(means_.size() + heads_.back().cells().active().size());
-      looks_ahead_ = looks_ahead_ || head.mask.kind == Mask::Kind::all;
+      looks_ahead_ = looks_ahead_ || heads_.back().cells().looks_ahead();
     }
     if (heads_.size() == 1 && means_.size() == 1) shortcuts_.resize(kShortcuts);
     lone_means_.resize(frame().blank_row + 1);
@@ -54,7 +54,7 @@ class FastAttention final : public FastLayer {
   /// Which cells a row has, and how many of each. That fixes its mean.
   using Signature = std::pair<std::size_t, std::map<std::uint64_t, double>>;
 
-  /// In front of the memo, for a layer with one mean in fixed point.
+  /// In front of the memo, for a block with one mean in fixed point.
   struct Shortcut {
     std::int64_t units = 0;
     Id input = kNoId;
@@ -139,7 +139,7 @@ class FastAttention final : public FastLayer {
 
   /// Puts an enclosure of the row's output in values_.
   bool enclose_output(std::size_t row) {
-    values_.assign(stored().mixed_width, FastInterval());
+    values_.assign(mixed_width(), FastInterval());
     if (residual_) std::ranges::copy(input_->pool[input_->ids[row]], values_.begin());
     const FastInterval* mean = means_.data();
     for (const FastHead& head : heads_) {
@@ -160,10 +160,11 @@ class FastAttention final : public FastLayer {
     std::vector<Values> head_outputs;
     const FastInterval* mean = means_.data();
     for (const FastHead& head : heads_) {
-      Values& head_output = head_outputs.emplace_back(stored().mixed_width);
+      Values& head_output = head_outputs.emplace_back(mixed_width());
       for (const std::size_t d : head.cells().active()) head_output[d] = (mean++)->enclosure();
     }
-    const Values exact = context().pass->combine(index(), to_exact(input), head_outputs);
+    const Values exact =
+        combine(*context().pass, block(), to_exact(input), std::move(head_outputs));
     values_ = FastValues(exact.begin(), exact.end());
     return context().pass->integer_bits() <= store().integer_bits() &&
            std::ranges::all_of(values_, fits);
@@ -195,29 +196,26 @@ class FastAttention final : public FastLayer {
   }
 
   std::optional<FastValues> exact_mean(std::size_t head, std::size_t row) {
-    std::vector<Slot> slots;
-    std::vector<const Projection*> projections;
+    std::vector<Row> rows;
     for (std::size_t j = 0; j < frame().rows + (frame().has_blank ? 1 : 0); ++j) {
       const std::size_t source = j < frame().rows ? j : frame().blank_row;
       if (!all_points(input_->pool[input_->ids[source]])) return {};
-      slots.push_back(
-          {frame().tokens[source], j + 1, static_cast<std::size_t>(frame().counts[source]), {}});
-      projections.push_back(&exact_projection(head, input_->ids[source]));
+      rows.push_back({frame().slot(source), static_cast<std::size_t>(frame().counts[source]),
+                      &exact_projection(head, input_->ids[source])});
     }
     const Values exact =
-        context().pass->attend(index(), head, slots, projections, std::min(row, frame().rows));
+        context().pass->compute(block().heads[head], rows, std::min(row, frame().rows));
     FastValues active;
     for (const std::size_t d : heads_[head].cells().active()) active.emplace_back(exact[d]);
     return active;
   }
 
-  const Projection& exact_projection(std::size_t head, Id id) {
+  const Wires& exact_projection(std::size_t head, Id id) {
     const auto [entry, is_new] = exact_projections_.try_emplace({head, id});
-    Projection& projection = entry->second;
+    Wires& projection = entry->second;
     if (is_new) {
-      projection = project(stored().heads[head], to_exact(input_->pool[id]));
-      exact_bytes_ += 128 * (projection.keys.size() + 1) *
-                      (projection.query.size() + projection.values[0].size());
+      projection = project(*context().pass, block().heads[head], to_exact(input_->pool[id]));
+      for (const Values& vector : projection) exact_bytes_ += sizeof vector + 128 * vector.size();
     }
     return projection;
   }
@@ -234,16 +232,16 @@ class FastAttention final : public FastLayer {
   std::vector<Shortcut> shortcuts_;
   FastValues lone_means_;  // by row
   std::map<Signature, FastValues> exact_means_;
-  std::map<std::pair<std::size_t, Id>, Projection> exact_projections_;
+  std::map<std::pair<std::size_t, Id>, Wires> exact_projections_;
   std::size_t exact_bytes_ = 0;
   FastValues values_;
 };
 
 }  // namespace
 
-std::unique_ptr<FastLayer> make_fast_attention(const KernelContext& context, std::size_t index,
+std::unique_ptr<FastBlock> make_fast_attention(const KernelContext& context, const Block& block,
                                                const Streams& input) {
-  return std::make_unique<FastAttention>(context, index, input);
+  return std::make_unique<FastAttention>(context, block, input);
 }
 
 }  // namespace attest

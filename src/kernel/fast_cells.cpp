@@ -1,16 +1,18 @@
 #include "kernel/fast_cells.hpp"
 
-#include "model/structure.hpp"
-
 namespace attest {
 namespace {
 
+/// For what depends on a row's place, and not on its token.
+Slot place_of(std::size_t row, const Frame& frame) {
+  constexpr Token kAnyToken = 1;
+  return {row == frame.blank_row ? kBlank : kAnyToken, row + 1};
+}
+
 TuplePlan visible_tuples(const StoredHead& head, const Frame& frame) {
   const auto keep = [&](std::size_t row, const std::vector<std::size_t>& tuple) {
-    return std::all_of(tuple.begin(), tuple.end(), [&](std::size_t member) {
-      if (member == frame.blank_row) return true;
-      return row == frame.blank_row ? head.mask.kind == Mask::Kind::all
-                                    : is_visible(head.mask, row + 1, member + 1);
+    return std::ranges::all_of(tuple, [&](std::size_t member) {
+      return sees(head.mask, place_of(row, frame), place_of(member, frame));
     });
   };
   return {frame.blank_row, frame.has_blank, head.keys.size(), keep};
@@ -18,32 +20,43 @@ TuplePlan visible_tuples(const StoredHead& head, const Frame& frame) {
 
 }  // namespace
 
-FastCells::FastCells(const StoredHead& head, const FastStore& store, const Frame& frame,
-                     const Streams& input)
+FastCells::FastCells(const StoredModel& model, Wire head, const FastStore& store,
+                     const Frame& frame, const Streams& input)
     : store_(&store),
       frame_(&frame),
       input_(&input),
-      arity_(head.keys.size()),
-      key_width_(head.query.rows.size()),
-      plan_(visible_tuples(head, frame)),
-      scale_(head.scale) {
-  for (std::size_t d = 0; d < head.values[0].rows.size(); ++d) {
-    const auto is_zero = [&](const StoredAffine& map) {
-      return map.rows[d].terms.empty() && map.rows[d].bias == Enclosure();
+      arity_(model.get<step::Attend>(head).keys.size()),
+      key_width_(model.map(model.get<step::Attend>(head).query).rows.size()),
+      plan_(visible_tuples(model.get<step::Attend>(head), frame)),
+      projector_(query_and_keys(model, head)) {
+  const auto& [query, keys, values, scale, mask, age_bias, kappa] = model.get<step::Attend>(head);
+  scale_ = FastInterval(scale);
+  switch (mask.kind) {
+    case Mask::Kind::all:
+      looks_ahead_ = true;
+      break;
+    case Mask::Kind::causal:
+      break;
+    case Mask::Kind::window:
+      is_one_a_row_ = mask.width == 1 && !frame.has_blank;
+  }
+  for (std::size_t d = 0; d < model.network->steps[head].width; ++d) {
+    const auto is_zero = [&](Wire value) {
+      const StoredAffine::Row& row = model.map(value).rows[d];
+      return row.terms.empty() && row.bias == Enclosure();
     };
-    if (std::none_of(head.values.begin(), head.values.end(), is_zero)) active_.push_back(d);
+    if (std::ranges::none_of(values, is_zero)) active_.push_back(d);
   }
-  StoredAffine stacked = head.query_and_keys();
-  for (const StoredAffine& value : head.values) {
-    for (const std::size_t d : active_) stacked.rows.push_back(value.rows[d]);
+  for (const Wire value : values) {
+    FastAffine map = to_fast(model.map(value));
+    for (const std::size_t d : active_) projector_.rows.push_back(std::move(map.rows[d]));
   }
-  projector_ = to_fast(stacked);
-  projection_size_ = stacked.rows.size();
+  projection_size_ = projector_.rows.size();
 
-  if (!head.age_bias.empty()) list_age_biases(head);
-  if (head.kappa) {
-    kappa_.emplace(*head.kappa);
-    for (const Variable& variable : head.kappa->program().variables()) {
+  if (!age_bias.empty()) list_age_biases(age_bias);
+  if (kappa) {
+    kappa_.emplace(*kappa);
+    for (const Variable& variable : kappa->program().variables()) {
       if (variable.source == Source::edge) edges_.push_back(variable);
     }
   }
@@ -53,10 +66,10 @@ FastCells::FastCells(const StoredHead& head, const FastStore& store, const Frame
   most_ids_ = Id{1} << id_bits_;
 }
 
-void FastCells::list_age_biases(const StoredHead& head) {
+void FastCells::list_age_biases(const std::map<long, Enclosure>& age_bias) {
   std::map<long, std::uint32_t> index_of_age;
   biases_.emplace_back();
-  for (const auto& [age, bias] : head.age_bias) {
+  for (const auto& [age, bias] : age_bias) {
     index_of_age[age] = static_cast<std::uint32_t>(biases_.size());
     biases_.emplace_back(bias);
   }
@@ -64,8 +77,9 @@ void FastCells::list_age_biases(const StoredHead& head) {
   bias_of_cell_.resize(plan_.size());
   for (std::size_t row = 0; row < frame_->blank_row; ++row) {
     const std::uint32_t* starts = plan_.stage_starts(row);
-    for (std::size_t cell = starts[1]; cell < starts[frame_->blank_row + 1]; ++cell) {
-      bias_of_cell_[cell] = index_of_age[static_cast<long>(row) - *plan_.tuple(cell)];
+    for (std::size_t cell = starts[0]; cell < starts[frame_->blank_row + 1]; ++cell) {
+      const auto age = age_of(place_of(row, *frame_), place_of(*plan_.tuple(cell), *frame_));
+      if (age) bias_of_cell_[cell] = index_of_age[*age];
     }
   }
 }
@@ -74,24 +88,17 @@ bool FastCells::is_present(const Variable& edge, std::size_t row,
                            const TuplePlan::Member* members) const {
   const std::size_t from = edge.index == 0 ? row : members[edge.index - 1];
   const std::size_t to = edge.second_index == 0 ? row : members[edge.second_index - 1];
-  const std::size_t nodes = frame_->blank_row;
-  return from != nodes && to != nodes && has_edge(frame_->tokens[from], to + 1, nodes);
+  return has_edge(frame_->slot(from), frame_->slot(to), frame_->blank_row);
 }
 
 std::optional<FastInterval> FastCells::score(std::size_t row, std::size_t cell) {
   for (; projected_ < input_->pool.size(); ++projected_) {
-    projector_.append_image(input_->pool[projected_].data(), projections_);
+    projector_.append_image(FastOperations(), input_->pool[projected_].data(), projections_);
   }
   const TuplePlan::Member* members = plan_.tuple(cell);
-  FastInterval score;
-  for (std::size_t d = 0; d < key_width_; ++d) {
-    FastInterval product = projection(row)[d];
-    for (std::size_t t = 0; t < arity_; ++t) {
-      product = product * projection(members[t])[(t + 1) * key_width_ + d];
-    }
-    score = score + product;
-  }
-  score = score * scale_;
+  const auto key = [&](std::size_t t) { return projection(members[t]) + (t + 1) * key_width_; };
+  FastInterval score =
+      scaled_score(FastOperations(), projection(row), key, arity_, key_width_, scale_);
   if (!bias_of_cell_.empty()) score = score + biases_[bias_of_cell_[cell]];
   if (!kappa_) return score;
   const Trouble trouble = kappa_->run([&](const Variable& variable) {
@@ -106,11 +113,10 @@ std::optional<FastInterval> FastCells::score(std::size_t row, std::size_t cell) 
 FastInterval FastCells::value(std::size_t cell, std::size_t coordinate) const {
   const TuplePlan::Member* members = plan_.tuple(cell);
   const std::size_t first = (arity_ + 1) * key_width_ + coordinate;
-  FastInterval product = projection(members[0])[first];
-  for (std::size_t t = 1; t < arity_; ++t) {
-    product = product * projection(members[t])[first + t * active_.size()];
-  }
-  return product;
+  const auto factor = [&](std::size_t t) {
+    return projection(members[t])[first + t * active_.size()];
+  };
+  return cell_value(FastOperations(), factor, arity_);
 }
 
 }  // namespace attest

@@ -12,12 +12,17 @@ namespace attest {
 /// Encloses the score and the value of any one cell of a head.
 class FastCells {
  public:
-  FastCells(const StoredHead& head, const FastStore& store, const Frame& frame,
+  FastCells(const StoredModel& model, Wire head, const FastStore& store, const Frame& frame,
             const Streams& input);
 
   [[nodiscard]] const TuplePlan& plan() const { return plan_; }
   /// The coordinates of the value that are not always zero. Values hold only these.
   [[nodiscard]] const std::vector<std::size_t>& active() const { return active_; }
+
+  /// Whether some row sees a later one.
+  [[nodiscard]] bool looks_ahead() const { return looks_ahead_; }
+  /// Whether each row sees itself alone.
+  [[nodiscard]] bool is_one_a_row() const { return is_one_a_row_; }
 
   [[nodiscard]] std::size_t arity() const { return arity_; }
   /// Bounds the effect of double rounding on a mean, relative to the size of the values. Each of
@@ -62,7 +67,7 @@ class FastCells {
  private:
   [[nodiscard]] bool is_present(const Variable& edge, std::size_t row,
                                 const TuplePlan::Member* members) const;
-  void list_age_biases(const StoredHead& head);
+  void list_age_biases(const std::map<long, Enclosure>& age_bias);
   [[nodiscard]] const FastInterval* projection(std::size_t row) const {
     return projections_.data() + input_->ids[row] * projection_size_;
   }
@@ -73,6 +78,8 @@ class FastCells {
   std::size_t arity_;
   std::size_t key_width_;
   TuplePlan plan_;
+  bool looks_ahead_ = false;
+  bool is_one_a_row_ = false;
   FastInterval scale_;
   std::vector<std::size_t> active_;
   FastAffine projector_;  // the query, then each key, then each value

@@ -7,13 +7,12 @@ namespace attest {
 FastCondition::FastCondition(Evaluator& evaluator, std::size_t index, std::size_t most_entries)
     : oracle_(&evaluator.oracle()),
       index_(index),
-      slots_(std::get<Exists>(evaluator.claim().task.rule).arity + 1),
+      slots_(std::get<Exists>(evaluator.task().rule).arity + 1),
       machine_(oracle_->machine(index)) {
-  const Claim& claim = evaluator.claim();
   std::size_t entries = 1;
   for (const Variable& variable : machine_.program().variables()) {
-    const std::size_t extent =
-        variable.source == Source::token ? claim.model.embedding.alphabet() : *claim.task.length;
+    const std::size_t extent = variable.source == Source::token ? evaluator.network().alphabet()
+                                                                : *evaluator.task().length;
     if (extent > most_entries / entries) return;
     axes_.push_back({variable, entries});
     entries *= extent;
@@ -31,7 +30,7 @@ bool FastCondition::may_have_no_value() const {
 
 std::vector<FastCondition> fast_conditions(Evaluator& evaluator, std::size_t most_entries) {
   std::vector<FastCondition> conditions;
-  const std::size_t count = std::get<Exists>(evaluator.claim().task.rule).conditions.size();
+  const std::size_t count = std::get<Exists>(evaluator.task().rule).conditions.size();
   conditions.reserve(count);
   for (std::size_t index = 0; index < count; ++index) {
     conditions.emplace_back(evaluator, index, most_entries / count);

@@ -11,10 +11,10 @@ class FastEmbedding {
   FastEmbedding(const StoredModel& model, const Frame& frame)
       : model_(&model),
         frame_(&frame),
-        row_stride_(model.embedding.size() == 1 ? 0 : model.embedding[0].size()),
-        ids_(model.embedding.size() * model.embedding[0].size(), kNoId),
-        streams_(model.embedding[0][0].size(), frame.blank_row + 1) {
-    if (model.blank) streams_.ids[frame.blank_row] = intern(*model.blank);
+        row_stride_(model.embedding().table.size() == 1 ? 0 : model.network->alphabet()),
+        ids_(model.embedding().table.size() * model.network->alphabet(), kNoId),
+        streams_(model.network->steps[0].width, frame.blank_row + 1) {
+    if (frame.has_blank) streams_.ids[frame.blank_row] = intern(model.embed(kBlank, 0));
   }
 
   void embed(std::size_t row) {

@@ -18,13 +18,12 @@ void set_key(double* entry, std::uint64_t key) { std::memcpy(entry, &key, sizeof
 
 }  // namespace
 
-FastHead::FastHead(const StoredHead& head, const FastStore& store, const Frame& frame,
+FastHead::FastHead(const StoredModel& model, Wire head, const FastStore& store, const Frame& frame,
                    const Streams& input, std::size_t most_bytes)
     : frame_(&frame),
       input_(&input),
-      cells_(head, store, frame, input),
-      sees_one_cell_(head.mask.kind == Mask::Kind::window && head.mask.width == 1 &&
-                     !frame.has_blank),
+      cells_(model, head, store, frame, input),
+      sees_one_cell_(cells_.is_one_a_row()),
       stride_(cells_.active().size() + 2),
       rounding_(cells_.rounding_error()),
       ranges_(cells_.active().size()),

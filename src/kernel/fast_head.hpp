@@ -23,8 +23,8 @@ inline double fixed_error(double rounding_error, double size, double uncertainty
 class FastHead {
  public:
   /// `most_bytes` caps the table of terms.
-  FastHead(const StoredHead& head, const FastStore& store, const Frame& frame, const Streams& input,
-           std::size_t most_bytes);
+  FastHead(const StoredModel& model, Wire head, const FastStore& store, const Frame& frame,
+           const Streams& input, std::size_t most_bytes);
 
   [[nodiscard]] const FastCells& cells() const { return cells_; }
 

@@ -1,22 +1,22 @@
 // A recurrence in the kernel: an automaton over state ids, filled in as states are met.
 #include <array>
 
-#include "kernel/fast_layer.hpp"
+#include "kernel/fast_block.hpp"
 
 namespace attest {
 namespace {
 
-class FastRecurrence final : public FastLayer {
+class FastRecurrence final : public FastBlock {
  public:
-  FastRecurrence(const KernelContext& context, std::size_t index)
-      : FastLayer(context, index),
-        states_(stored().mixed_width),
+  FastRecurrence(const KernelContext& context, const Block& block)
+      : FastBlock(context, block),
+        states_(mixed_width()),
         moves_(2),
         state_before_(frame().blank_row + 1) {
-    const StoredRecurrence& recurrence = *stored().recurrence;
-    for (const StoredAffine& step : recurrence.steps) steps_.push_back(to_fast(step));
-    const FastValues initial(recurrence.initial.begin(), recurrence.initial.end());
-    state_before_[0] = states_.intern(initial.data());
+    const auto& [by_token, initial, blank] = model().get<step::Recur>(block.mixer);
+    for (const StoredAffine& map : by_token) by_token_.push_back(to_fast(map));
+    state_before_[0] = states_.intern(FastValues(initial.begin(), initial.end()).data());
+    blank_ = FastValues(blank.begin(), blank.end());
   }
 
   bool run() override {
@@ -28,7 +28,7 @@ class FastRecurrence final : public FastLayer {
       output().set(row, move->output, frame());
     }
     if (!computes_blank() || output().ids[frame().blank_row] != kNoId) return true;
-    FastValues blank(stored().recurrence->blank.begin(), stored().recurrence->blank.end());
+    FastValues blank = blank_;
     if (!apply_mlp(blank)) return false;
     output().set(frame().blank_row, output().pool.intern(blank.data()), frame());
     return true;
@@ -48,7 +48,7 @@ class FastRecurrence final : public FastLayer {
     const std::array<std::uint64_t, 2> key{state, token};
     if (const Id known = moves_.find(key.data()); known != kNoId) return results_[known];
     FastValues values;
-    steps_[token - 1].append_image(states_[state].data(), values);
+    by_token_[token - 1].append_image(FastOperations(), states_[state].data(), values);
     if (!store().store(values)) return {};
     const Id next = states_.intern(values.data());
     if (!apply_mlp(values)) return {};
@@ -56,7 +56,8 @@ class FastRecurrence final : public FastLayer {
     return results_.emplace_back(Move{next, output().pool.intern(values.data())});
   }
 
-  std::vector<FastAffine> steps_;
+  std::vector<FastAffine> by_token_;
+  FastValues blank_;
   VectorPool<FastInterval> states_;
   VectorPool<std::uint64_t> moves_;
   std::vector<Move> results_;
@@ -65,8 +66,8 @@ class FastRecurrence final : public FastLayer {
 
 }  // namespace
 
-std::unique_ptr<FastLayer> make_fast_recurrence(const KernelContext& context, std::size_t index) {
-  return std::make_unique<FastRecurrence>(context, index);
+std::unique_ptr<FastBlock> make_fast_recurrence(const KernelContext& context, const Block& block) {
+  return std::make_unique<FastRecurrence>(context, block);
 }
 
 }  // namespace attest

@@ -20,23 +20,49 @@ FastAffine to_fast(const StoredAffine& map) {
   return fast;
 }
 
-FastStore::FastStore(const Store& store)
-    : fraction_bits_(static_cast<int>(std::min(store.format().fraction_bits(), kFinestGrid))),
-      least_exponent_(static_cast<int>(store.format().least_exponent())),
-      scale_(std::ldexp(1, fraction_bits_)),
-      unit_(std::ldexp(1, -fraction_bits_)),
-      measures_bits_(store.format().kind() == Format::Kind::fixed),
-      expects_points_(store.format().rounds() && fraction_bits_ <= kFinestGridOfPoints) {
-  const Format& format = store.format();
+FastAffine query_and_keys(const StoredModel& model, Wire head) {
+  const StoredHead& stored = model.get<step::Attend>(head);
+  FastAffine stacked = to_fast(model.map(stored.query));
+  for (const Wire key : stored.keys) {
+    std::ranges::move(to_fast(model.map(key)).rows, std::back_inserter(stacked.rows));
+  }
+  return stacked;
+}
+
+std::optional<FastMachine> fast_mlp(const StoredModel& model, const Block& block) {
+  if (!block.mlp) return {};
+  return FastMachine(model.get<step::Apply>(*block.mlp).function);
+}
+
+FastStore::FastStore(const Arithmetic& arithmetic, long integer_bits) {
+  std::visit([this](const auto& each) { this->follow(each); }, arithmetic);
+  allow_integer_bits(integer_bits);
+}
+
+void FastStore::follow(const StoredArithmetic& stored) {
+  const Format& format = stored.format;
+  if (!format.rounds()) return;
+  set_grid(format.fraction_bits());
+  expects_points_ = fraction_bits_ <= kFinestGridOfPoints;
   if (format.kind() == Format::Kind::floating) {
     rule_ = Rule::floating;
+    least_exponent_ = static_cast<int>(format.least_exponent());
     ceiling_ = step_up(FastInterval(Enclosure(format.largest_float())).lower());
-  } else if (measures_bits_ && format.fraction_bits() <= kFinestGrid) {
-    rule_ = Rule::fixed;
-  } else if (format.kind() != Format::Kind::exact) {
-    rule_ = Rule::outward;
+  } else {
+    rule_ = format.fraction_bits() <= kFinestGrid ? Rule::fixed : Rule::outward;
+    measures_bits_ = true;
   }
-  allow_integer_bits(store.integer_bits());
+}
+
+void FastStore::follow(const OutwardArithmetic& outward) {
+  rule_ = Rule::outward;
+  set_grid(outward.fraction_bits);
+}
+
+void FastStore::set_grid(long fraction_bits) {
+  fraction_bits_ = static_cast<int>(std::min(fraction_bits, kFinestGrid));
+  scale_ = std::ldexp(1, fraction_bits_);
+  unit_ = std::ldexp(1, -fraction_bits_);
 }
 
 void FastStore::allow_integer_bits(long bits) {

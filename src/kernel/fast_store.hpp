@@ -12,12 +12,23 @@ using FastValues = std::vector<FastInterval>;
 using FastAffine = SparseAffine<FastInterval>;
 using FastMachine = Machine<FastInterval>;
 
-FastAffine to_fast(const StoredAffine& map);
+/// A Calculator's product and sum, for an arithmetic that rounds neither.
+struct FastOperations {
+  static FastInterval product(const FastInterval& a, const FastInterval& b) { return a * b; }
+  static FastInterval sum(const FastInterval& a, const FastInterval& b) { return a + b; }
+};
 
-/// Store, for doubles. Rounding is monotone, so rounding both ends encloses the stored number.
+FastAffine to_fast(const StoredAffine& map);
+/// For a head of a Block: one map whose output is the query and then each key.
+FastAffine query_and_keys(const StoredModel& model, Wire head);
+std::optional<FastMachine> fast_mlp(const StoredModel& model, const Block& block);
+
+/// A Calculator's store, for doubles. Rounding is monotone, so rounding both ends encloses the
+/// stored number.
 class FastStore {
  public:
-  explicit FastStore(const Store& store);
+  FastStore(const Arithmetic& arithmetic, long integer_bits);
+  explicit FastStore(const StoredModel& model) : FastStore(model.arithmetic, model.integer_bits) {}
 
   [[nodiscard]] FastInterval round(const FastInterval& value) const {
     if (rule_ == Rule::keep) return value;
@@ -57,6 +68,10 @@ class FastStore {
  private:
   enum class Rule { fixed, floating, outward, keep };
 
+  void follow(const StoredArithmetic& stored);
+  void follow(const OutwardArithmetic& outward);
+  void set_grid(long fraction_bits);
+
   /// Scaling by a power of two is exact here, and a large double is on the grid already.
   [[nodiscard]] double to_grid(double x, Direction direction) const {
     return std::abs(x) < 0x1p52 ? to_integer(x * scale_, direction) * unit_ : x;
@@ -67,13 +82,13 @@ class FastStore {
   [[nodiscard]] double nearest_float(double x) const;
 
   Rule rule_ = Rule::keep;
-  int fraction_bits_;
-  int least_exponent_;
-  double scale_;
-  double unit_;
+  int fraction_bits_ = 0;
+  int least_exponent_ = 0;
+  double scale_ = 1;
+  double unit_ = 1;
   double ceiling_ = kInfinity;
-  bool measures_bits_;
-  bool expects_points_;
+  bool measures_bits_ = false;
+  bool expects_points_ = false;
   long integer_bits_ = 0;
 };
 

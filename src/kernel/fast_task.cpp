@@ -17,16 +17,15 @@ FastValues as_doubles(const Wanted& wanted) {
 }  // namespace
 
 FastTask::FastTask(Evaluator& evaluator, const Frame& frame)
-    : task_(&evaluator.claim().task),
+    : task_(&evaluator.task()),
       oracle_(&evaluator.oracle()),
       frame_(&frame),
       wanted_(frame.blank_row),
-      classes_(evaluator.claim().model.readout == Readout::argmax
-                   ? static_cast<double>(output_width(evaluator.claim().model))
-                   : 0),
       automaton_(std::get_if<Automaton>(&task_->rule)) {
+  if (evaluator.network().readout == Readout::argmax)
+    classes_ = static_cast<double>(evaluator.network().output_width());
   const auto* exists = std::get_if<Exists>(&task_->rule);
-  if (exists != nullptr && classes_ == 0) {
+  if (exists != nullptr && !classes_) {
     prepare_search(evaluator, *exists);
   } else if (automaton_ != nullptr) {
     state_before_.resize(frame.blank_row + 1);
@@ -112,10 +111,10 @@ bool FastTask::run_formula(std::size_t row) {
   if (when.output(0).lower() == 0) return true;
   if (output.run(read) != Trouble::none) return false;
   for (std::size_t d = 0; d < output.output_count(); ++d) wanted.push_back(output.output(d));
+  if (!all_points(wanted)) return false;
   const double first = wanted[0].lower();
-  const bool is_class =
-      first >= 1 && first <= classes_ && first == to_integer(first, Direction::down);
-  return all_points(wanted) && (classes_ == 0 || is_class);
+  return !classes_ ||
+         (first >= 1 && first <= *classes_ && first == to_integer(first, Direction::down));
 }
 
 void FastTask::search(std::size_t row) {

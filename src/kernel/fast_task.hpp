@@ -33,7 +33,7 @@ class FastTask {
   std::vector<FastCondition> on_tokens_;
   std::optional<TuplePlan> candidates_;  // the tuples that meet the conditions on positions alone
   std::vector<std::size_t> found_in_stage_;
-  double classes_;  // 0 without an argmax
+  std::optional<double> classes_;  // of an argmax
   const Automaton* automaton_;
   std::vector<std::size_t> state_before_;  // by row
   std::vector<std::optional<FastValues>> output_of_state_;

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "attest/model/task.hpp"
 #include "kernel/vector_pool.hpp"
+#include "model/steps/cells.hpp"
 #include "numeric/fast_interval.hpp"
 
 namespace attest {
@@ -14,8 +14,10 @@ struct Frame {
       : blank_row(most_rows),
         has_blank(with_blank),
         weighted(with_counts),
-        tokens(most_rows + 1),
+        tokens(most_rows + 1, kBlank),
         counts(most_rows + 1, 1) {}
+
+  [[nodiscard]] Slot slot(std::size_t row) const { return {tokens[row], row + 1}; }
 
   std::size_t blank_row;
   bool has_blank;
@@ -28,7 +30,7 @@ struct Frame {
   std::size_t first_changed = 0;
 };
 
-/// The vectors between two layers. An id names an enclosure, so all that is remembered about an
+/// The vectors between two blocks. An id names an enclosure, so all that is remembered about an
 /// id holds for every vector inside it.
 struct Streams {
   Streams(std::size_t width, std::size_t rows) : pool(width), ids(rows, kNoId) {}

@@ -1,6 +1,7 @@
 #include "kernel/kernel.hpp"
 
 #include "model/readout.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 namespace {
@@ -12,21 +13,23 @@ constexpr unsigned kRunsBetweenWeighings = 64;
 
 Kernel::Kernel(Evaluator& evaluator, std::size_t most_runs, bool weighted)
     : pass_(evaluator.first_pass()),
-      store_(pass_->model().store),
-      frame_(most_runs, pass_->model().blank.has_value(), weighted),
+      store_(pass_->model()),
+      frame_(most_runs, pass_->model().embedding().blank.has_value(), weighted),
       task_(evaluator, frame_) {
+  ensure(evaluator.facts().suits_kernel && (!weighted || evaluator.facts().ignores_order),
+         "the kernel does not suit the claim");
   forget_everything();
 }
 
 void Kernel::forget_everything() {
   const StoredModel& model = pass_->model();
-  layers_.clear();
+  blocks_.clear();
   embedding_.emplace(model, frame_);
   const KernelContext context{pass_, &store_, &frame_};
-  for (std::size_t index = 0; index < model.layers.size(); ++index) {
-    const Streams& input = index == 0 ? embedding_->streams() : layers_.back()->output();
-    layers_.push_back(model.layers[index].recurrence ? make_fast_recurrence(context, index)
-                                                     : make_fast_attention(context, index, input));
+  for (const Block& block : *model.network->blocks) {
+    const Streams& input = blocks_.empty() ? embedding_->streams() : blocks_.back()->output();
+    blocks_.push_back(block.recurs ? make_fast_recurrence(context, block)
+                                   : make_fast_attention(context, block, input));
   }
   last_run_finished_ = false;
 }
@@ -52,17 +55,17 @@ Outcome Kernel::judge(const Runs& input) {
   if (++runs_since_weighing_ == kRunsBetweenWeighings) {
     runs_since_weighing_ = 0;
     std::size_t bytes = 0;
-    for (const auto& layer : layers_) bytes += layer->bytes();
+    for (const auto& block : blocks_) bytes += block->bytes();
     if (bytes > kMostMemoBytes) forget_everything();
   }
   load(input);
   last_run_finished_ = false;
   task_.update(input);
-  for (const auto& layer : layers_) {
-    if (!layer->run()) return Outcome::open;
+  for (const auto& block : blocks_) {
+    if (!block->run()) return Outcome::open;
   }
   last_run_finished_ = true;
-  return judge_outputs(layers_.empty() ? embedding_->streams() : layers_.back()->output());
+  return judge_outputs(blocks_.empty() ? embedding_->streams() : blocks_.back()->output());
 }
 
 bool Kernel::was_asked() const {
@@ -73,7 +76,7 @@ bool Kernel::was_asked() const {
 }
 
 Outcome Kernel::judge_outputs(const Streams& outputs) const {
-  const bool argmax = pass_->model().readout == Readout::argmax;
+  const bool argmax = pass_->network().readout == Readout::argmax;
   Outcome outcome = Outcome::right;
   for (std::size_t row = 0; row < frame_.rows; ++row) {
     const FastValues& wanted = task_.wanted(row);

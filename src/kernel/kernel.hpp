@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
+#include "kernel/fast_block.hpp"
 #include "kernel/fast_embedding.hpp"
-#include "kernel/fast_layer.hpp"
 #include "kernel/fast_task.hpp"
 
 namespace attest {
@@ -40,7 +40,7 @@ class Kernel {
   Frame frame_;
   FastTask task_;
   std::optional<FastEmbedding> embedding_;
-  std::vector<std::unique_ptr<FastLayer>> layers_;
+  std::vector<std::unique_ptr<FastBlock>> blocks_;
   bool last_run_finished_ = false;
   unsigned runs_since_weighing_ = 0;
 };

@@ -2,7 +2,6 @@
 
 #include "kernel/fast_head.hpp"
 #include "kernel/settled_range.hpp"
-#include "model/structure.hpp"
 
 namespace attest {
 namespace {
@@ -14,15 +13,11 @@ constexpr double kNegligibleWeight = 0x1p-860;
 
 std::unique_ptr<LaneKernel> LaneKernel::make(Evaluator& evaluator,
                                              std::vector<std::vector<Token>> choices) {
-  const Claim& claim = evaluator.claim();
-  const Shape shape = shape_of(claim.model);
-  const auto* exists = std::get_if<Exists>(&claim.task.rule);
-  if (shape.depth != 1 || shape.heads != 1 || shape.residual || exists == nullptr ||
-      claim.model.readout != Readout::value || !claim.task.positions.empty() ||
-      evaluator.first_pass() == nullptr ||
-      std::pow(choices.size(), std::max(shape.order, exists->arity + 1)) > kMostLaneEntries) {
-    return nullptr;
-  }
+  if (!evaluator.facts().suits_lanes || evaluator.first_pass() == nullptr) return nullptr;
+  const Network& network = evaluator.network();
+  const std::size_t arity = std::max(network.get<step::Attend>(network.first_head()).keys.size(),
+                                     std::get<Exists>(evaluator.task().rule).arity);
+  if (std::pow(choices.size(), arity + 1) > kMostLaneEntries) return nullptr;
   auto kernel = std::make_unique<LaneKernel>(evaluator, std::move(choices));
   if (kernel->cells_.active().size() != 1 || kernel->cells_to_fill() > kLanes * kMostLaneEntries) {
     return nullptr;
@@ -34,26 +29,27 @@ LaneKernel::LaneKernel(Evaluator& evaluator, std::vector<std::vector<Token>> cho
     : evaluator_(&evaluator),
       model_(&evaluator.first_pass()->model()),
       choices_(std::move(choices)),
-      task_arity_(std::get<Exists>(evaluator.claim().task.rule).arity),
-      store_(model_->store),
-      frame_(choices_.size(), model_->blank.has_value(), false),
+      task_arity_(std::get<Exists>(evaluator.task().rule).arity),
+      store_(*model_),
+      frame_(choices_.size(), model_->embedding().blank.has_value(), false),
       embedding_(*model_, frame_),
-      cells_(model_->layers[0].heads[0], store_, frame_, embedding_.streams()),
+      cells_(*model_, model_->network->first_head(), store_, frame_, embedding_.streams()),
       witnesses_(choices_.size(), false, task_arity_, [](auto&&...) { return true; }),
       outcomes_(choices_.back().size()) {
   std::vector<std::size_t> radices;
   for (std::size_t k = 0; k + 1 < choices_.size(); ++k) radices.push_back(choices_[k].size());
-  blocks_.push_back({{cells_.plan(), cells_.arity(), radices}, {witnesses_, task_arity_, radices}});
+  batches_.push_back(
+      {{cells_.plan(), cells_.arity(), radices}, {witnesses_, task_arity_, radices}});
 }
 
 double LaneKernel::cells_to_fill() const {
-  return (blocks_[0].terms.size() + blocks_[0].matches.size() / 4) *
+  return (batches_[0].terms.size() + batches_[0].matches.size() / 4) *
          static_cast<double>(std::max(kLanes, outcomes_.size()));
 }
 
 /// Puts the tokens that an entry reads into the frame, for each lane in turn.
 template <class Visit>
-void LaneKernel::for_each_lane(std::size_t block, std::size_t row,
+void LaneKernel::for_each_lane(std::size_t batch, std::size_t row,
                                std::span<const TuplePlan::Member> tuple,
                                const std::vector<std::size_t>& digits, const Visit& visit) {
   const auto place = [&](std::size_t position, std::size_t digit) {
@@ -66,21 +62,21 @@ void LaneKernel::for_each_lane(std::size_t block, std::size_t row,
     if (member < last) place(member, digits[member]);
   }
   const bool varies = row == last || std::ranges::find(tuple, last) != tuple.end();
-  const std::size_t lanes = std::min(kLanes, outcomes_.size() - block * kLanes);
+  const std::size_t lanes = std::min(kLanes, outcomes_.size() - batch * kLanes);
   for (std::size_t lane = 0; lane < lanes; lane = varies ? lane + 1 : lanes) {
-    place(last, block * kLanes + lane);
+    place(last, batch * kLanes + lane);
     visit(lane, varies ? lane + 1 : lanes);
   }
 }
 
 void LaneKernel::fill() {
-  blocks_.resize((outcomes_.size() + kLanes - 1) / kLanes, Block(blocks_[0]));
+  batches_.resize((outcomes_.size() + kLanes - 1) / kLanes, Batch(batches_[0]));
   fill_terms();
   fill_matches();
 }
 
 void LaneKernel::fill_terms() {
-  const std::size_t alphabet = model_->embedding[0].size();
+  const std::size_t alphabet = model_->network->alphabet();
   std::vector<double> shifts(choices_.size() * alphabet, -kInfinity);
   const auto shift = [&](std::size_t row) -> double& {
     return shifts[row * alphabet + frame_.tokens[row] - 1];
@@ -94,19 +90,19 @@ void LaneKernel::fill_terms() {
   FastInterval values(kInfinity, -kInfinity);
   double uncertainty = 0;
   double relative_error = 0;
-  for (std::size_t block = 0; block < blocks_.size(); ++block) {
-    blocks_[block].terms.for_each([&](std::size_t row, std::size_t cell, const auto& digits) {
-      for_each_lane(block, row, tuple(cell), digits, [&](std::size_t, std::size_t) {
+  for (std::size_t batch = 0; batch < batches_.size(); ++batch) {
+    batches_[batch].terms.for_each([&](std::size_t row, std::size_t cell, const auto& digits) {
+      for_each_lane(batch, row, tuple(cell), digits, [&](std::size_t, std::size_t) {
         shift(row) = std::max(shift(row), score(row, cell).upper());
       });
     });
   }
   if (std::ranges::count(shifts, kInfinity) > 0) std::ranges::fill(shifts, 0);
-  for (std::size_t block = 0; block < blocks_.size(); ++block) {
-    blocks_[block].terms.fill([&](std::size_t row, std::size_t cell, const auto& digits) {
+  for (std::size_t batch = 0; batch < batches_.size(); ++batch) {
+    batches_[batch].terms.fill([&](std::size_t row, std::size_t cell, const auto& digits) {
       std::array<double, kLanes> w{};
       std::array<double, kLanes> wv{};
-      for_each_lane(block, row, tuple(cell), digits, [&](std::size_t lane, std::size_t end) {
+      for_each_lane(batch, row, tuple(cell), digits, [&](std::size_t lane, std::size_t end) {
         const FastInterval weight = fast_exp(score(row, cell) - FastInterval(shift(row)));
         const FastInterval value = cells_.value(cell, 0);
         values = hull_of(values, value);
@@ -134,8 +130,8 @@ void LaneKernel::set_windows(const FastInterval& values, double uncertainty,
   const double margin = 1.5 * (relative_error + 0x1p-200) * (values.upper() - values.lower()) +
                         fixed_error(cells_.rounding_error(), values.magnitude(), uncertainty);
   for (std::size_t output = 0; output < windows_.size(); ++output) {
-    const auto settled = settled_range(model_->layers[0], cells_.active()[0], store_, values,
-                                       static_cast<double>(output));
+    const auto settled =
+        settled_range(*model_, cells_.active()[0], store_, values, static_cast<double>(output));
     if (!settled) continue;
     // A mean never leaves the range of the values, so an end of that range needs no margin.
     windows_.at(output) = {
@@ -146,11 +142,11 @@ void LaneKernel::set_windows(const FastInterval& values, double uncertainty,
 
 void LaneKernel::fill_matches() {
   std::vector<FastCondition> conditions = fast_conditions(*evaluator_, std::size_t{1} << 20U);
-  for (std::size_t block = 0; block < blocks_.size(); ++block) {
-    blocks_[block].matches.fill([&](std::size_t row, std::size_t number, const auto& digits) {
+  for (std::size_t batch = 0; batch < batches_.size(); ++batch) {
+    batches_[batch].matches.fill([&](std::size_t row, std::size_t number, const auto& digits) {
       const std::span tuple(witnesses_.tuple(number), task_arity_);
       Matches matches;
-      for_each_lane(block, row, tuple, digits, [&](std::size_t lane, std::size_t end) {
+      for_each_lane(batch, row, tuple, digits, [&](std::size_t lane, std::size_t end) {
         if (!all_hold(conditions, frame_.tokens.data(), row, tuple.data())) return;
         matches.lanes |= (1U << end) - (1U << lane);
       });
@@ -176,22 +172,22 @@ void LaneKernel::fill_matches() {
   return static_cast<unsigned>(found[0] | found[1] | found[2] | found[3]);
 }
 
-[[gnu::always_inline]] inline void LaneKernel::judge_blocks(const std::size_t* digits,
-                                                            std::size_t changed) {
-  for (std::size_t block = 0; block < blocks_.size(); ++block) {
+[[gnu::always_inline]] inline void LaneKernel::judge_batches(const std::size_t* digits,
+                                                             std::size_t changed) {
+  for (std::size_t batch = 0; batch < batches_.size(); ++batch) {
     unsigned right = ~0U;
     unsigned wrong = 0;
     for (std::size_t row = 0; row < choices_.size(); ++row) {
-      const Terms& sums = blocks_[block].terms.sum(row, digits, changed, fresh_);
-      const unsigned wanted = blocks_[block].matches.sum(row, digits, changed, fresh_).lanes;
+      const Terms& sums = batches_[batch].terms.sum(row, digits, changed, fresh_);
+      const unsigned wanted = batches_[batch].matches.sum(row, digits, changed, fresh_).lanes;
       const unsigned gives_zero = settled_lanes(sums);
       const unsigned gives_one = gives_zero >> kLanes;
       right &= (gives_one & wanted) | (gives_zero & ~wanted);
       wrong |= (gives_zero & wanted) | (gives_one & ~wanted);
     }
-    for (std::size_t lane = 0; lane < std::min(kLanes, outcomes_.size() - block * kLanes); ++lane) {
+    for (std::size_t lane = 0; lane < std::min(kLanes, outcomes_.size() - batch * kLanes); ++lane) {
       const Outcome otherwise = (wrong >> lane & 1U) != 0 ? Outcome::wrong : Outcome::open;
-      outcomes_[block * kLanes + lane] = (right >> lane & 1U) != 0 ? Outcome::right : otherwise;
+      outcomes_[batch * kLanes + lane] = (right >> lane & 1U) != 0 ? Outcome::right : otherwise;
     }
   }
 }
@@ -199,8 +195,8 @@ void LaneKernel::fill_matches() {
 #ifdef __x86_64__
 [[gnu::target("avx2")]]
 #endif
-void LaneKernel::judge_blocks_with_avx2(const std::size_t* digits, std::size_t changed) {
-  judge_blocks(digits, changed);
+void LaneKernel::judge_batches_with_avx2(const std::size_t* digits, std::size_t changed) {
+  judge_batches(digits, changed);
 }
 
 const std::vector<Outcome>& LaneKernel::judge(const std::vector<std::size_t>& digits,
@@ -211,9 +207,9 @@ const std::vector<Outcome>& LaneKernel::judge(const std::vector<std::size_t>& di
   const bool has_avx2 = false;
 #endif
   if (has_avx2) {
-    judge_blocks_with_avx2(digits.data(), changed);
+    judge_batches_with_avx2(digits.data(), changed);
   } else {
-    judge_blocks(digits.data(), changed);
+    judge_batches(digits.data(), changed);
   }
   fresh_ = false;
   return outcomes_;

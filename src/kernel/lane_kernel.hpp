@@ -64,7 +64,7 @@ class LaneKernel {
 
     void add(const Matches& other) { lanes |= other.lanes; }
   };
-  struct Block {
+  struct Batch {
     StagedSums<Terms> terms;
     StagedSums<Matches> matches;
   };
@@ -75,14 +75,14 @@ class LaneKernel {
   };
 
   template <class Visit>
-  void for_each_lane(std::size_t block, std::size_t row, std::span<const TuplePlan::Member> tuple,
+  void for_each_lane(std::size_t batch, std::size_t row, std::span<const TuplePlan::Member> tuple,
                      const std::vector<std::size_t>& digits, const Visit& visit);
   void fill_terms();
   void fill_matches();
   void set_windows(const FastInterval& values, double uncertainty, double relative_error);
   [[nodiscard]] unsigned settled_lanes(const Terms& sums) const;
-  void judge_blocks(const std::size_t* digits, std::size_t changed);
-  void judge_blocks_with_avx2(const std::size_t* digits, std::size_t changed);
+  void judge_batches(const std::size_t* digits, std::size_t changed);
+  void judge_batches_with_avx2(const std::size_t* digits, std::size_t changed);
 
   Evaluator* evaluator_;
   const StoredModel* model_;
@@ -93,7 +93,7 @@ class LaneKernel {
   FastEmbedding embedding_;
   FastCells cells_;
   TuplePlan witnesses_;
-  std::vector<Block> blocks_;
+  std::vector<Batch> batches_;
   std::array<Window, 2> windows_;  // for the outputs 0 and 1
   bool fresh_ = true;
   std::vector<Outcome> outcomes_;

@@ -4,14 +4,15 @@
 
 namespace attest {
 
-std::optional<FastInterval> settled_range(const StoredLayer& layer, std::size_t coordinate,
+std::optional<FastInterval> settled_range(const StoredModel& model, std::size_t coordinate,
                                           const FastStore& store, const FastInterval& range,
                                           double output) {
   constexpr int kSeeds = 32;
   constexpr int kHalvings = 50;
-  std::optional<FastMachine> mlp(layer.mlp);
+  const Block& block = model.network->blocks->front();
+  std::optional<FastMachine> mlp = fast_mlp(model, block);
   const auto settles = [&](double a, double b) {
-    FastValues values(layer.mixed_width);
+    FastValues values(model.network->steps[block.mixer].width);
     values[coordinate] = {std::min(a, b), std::max(a, b)};
     return store.store(values) && store.apply(mlp, values) && values[0].is_point() &&
            values[0].lower() == output;

@@ -6,6 +6,7 @@
 #include "lower_bounds/instances.hpp"
 #include "lower_bounds/state_classes.hpp"
 #include "model/structure.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 namespace {
@@ -128,7 +129,7 @@ Attack attack_window(std::size_t window, std::size_t length, const Automaton& ta
   if (pair.empty()) {
     return {{}, fmt::format("the last {} tokens settle the output at position {}", window, length)};
   }
-  if (!defeats_window(pair, window)) throw std::logic_error("two inputs do not defeat a window");
+  if (!defeats_window(pair, window)) report_broken("two inputs do not defeat a window");
   return {std::move(pair), fmt::format("both end in the same {} tokens", window)};
 }
 

@@ -6,6 +6,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "numeric/machine.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 
@@ -61,7 +62,7 @@ Rational squared_norm(const std::vector<Rational>& vector) {
 
 HardInput averaging_input(NumberTable data, Subset subset, std::size_t position) {
   for (const auto& vector : data) {
-    if (squared_norm(vector) > 1) throw std::logic_error("an adversary left the unit ball");
+    if (squared_norm(vector) > 1) report_broken("an adversary left the unit ball");
   }
   Output mean(data[0].size());
   for (const std::size_t member : subset) {

@@ -8,8 +8,8 @@
 #include "attest/numeric/errors.hpp"
 #include "constructions/arguments.hpp"
 #include "model/evaluator.hpp"
-#include "model/structure.hpp"
 #include "run/time_limit.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 template <class Result>
 Result certified(Result result) {
   if (decided(result).verdict == Verdict::refuted) {
-    throw std::logic_error("a compared figure is refuted");
+    report_broken("a compared figure is refuted");
   }
   return result;
 }
@@ -43,13 +43,14 @@ BoundPair compare_averaging(const std::string& name, const NamedValues& sizes,
 }
 
 std::size_t reachable_states(const Claim& claim) {
-  Evaluator evaluator(claim, Format::exact(), kDefaultWorkingBits);
+  Evaluator evaluator(claim, StoredArithmetic{Format::exact()}, kDefaultWorkingBits);
   ForwardPass& pass = *evaluator.first_pass();
-  std::vector<Values> queue{pass.model().layers[0].recurrence->initial};
+  const Wire recur = pass.network().blocks->front().mixer;
+  std::vector<Values> queue{pass.model().get<step::Recur>(recur).initial};
   std::set<Values> seen{queue[0]};
   for (std::size_t done = 0; done < queue.size(); ++done) {
     for (Token token = 1; token <= claim.model.embedding.alphabet(); ++token) {
-      Values next = pass.advance(0, queue[done], token);
+      Values next = pass.advance(recur, queue[done], token);
       if (seen.insert(next).second) queue.push_back(std::move(next));
     }
   }
@@ -66,7 +67,8 @@ void compare_hybrid(const std::string& name, const NamedValues& sizes, const Opt
                   figure_of(certified(bound("recurrent-states", task, options)), "states"),
                   "pure recurrence"});
   task.emplace_back("N", std::to_string(kComparedLength));
-  rows.push_back({name, sizes, "window", heads_of(claim.model)[0]->mask.width, "",
+  const Head& head = std::get<Attention>(claim.model.layers.back().mixer).heads.at(0);
+  rows.push_back({name, sizes, "window", head.mask.width, "",
                   figure_of(certified(bound("attention-window", task, options)), "least_window"),
                   "pure attention"});
 }

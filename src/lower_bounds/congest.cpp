@@ -87,18 +87,18 @@ BoundResult check_congest(const Arguments& arguments, const Suspect& suspect) {
   const CongestGraph graph(length, shape);
   const Format format = suspect.stored_as().value_or(Format::fixed(kCongestFractionBits));
   if (!format.rounds()) throw InputError("messages hold stored numbers; give a format that rounds");
-  Evaluator evaluator(claim, format, arguments.options().working_bits);
+  Evaluator evaluator(claim, StoredArithmetic{format}, arguments.options().working_bits);
   if (evaluator.first_pass() == nullptr) {
     throw InputError("the head's weights cannot be stored in this format; give another");
   }
-  const StoredModel& stored = evaluator.first_pass()->model();
+  const ForwardPass& pass = *evaluator.first_pass();
   const Shape widths = shape_of(claim.model);
   const std::size_t words_on_edge = 2 * widths.key_width + 2 * widths.value_width + 1;
   const auto [inputs, is_all] = inputs_to_run(claim.model.embedding.alphabet(), length);
 
   const auto run_on = [&](const Input& input) {
     try {
-      return run_as_messages(graph, stored, 0, input);
+      return run_as_messages(graph, pass, input);
     } catch (const Faulted& faulted) {
       throw InputError(fmt::format("the head has a fault ({}); mend it", faulted.fault.what));
     } catch (const TooWide&) {

@@ -3,10 +3,10 @@
 // The order of words on an edge is fixed, so their labels here would cost no bits.
 #include "lower_bounds/congest_run.hpp"
 
+#include <array>
 #include <deque>
 
-#include "model/forward_pass.hpp"
-#include "model/structure.hpp"
+#include "model/block_pass.hpp"
 
 namespace attest {
 namespace {
@@ -19,24 +19,24 @@ struct DownWord {
   Enclosure number;
 };
 
-class Network {
+class Protocol {
  public:
-  Network(const CongestGraph& graph, const StoredModel& model, std::size_t head, const Input& input)
+  Protocol(const CongestGraph& graph, ForwardPass pass, const Input& input)
       : graph_(&graph),
-        model_(&model),
-        head_(&model.layers[0].heads[head]),
+        pass_(std::move(pass)),
+        wire_(pass_.network().first_head()),
+        head_(&pass_.model().get<step::Attend>(wire_)),
         input_(&input),
-        store_(model.store),
-        kappa_(head_->kappa),
         channels_(graph.links.size()),
         memories_(graph.nodes.size()) {}
 
   CongestRun run() {
     for (std::size_t i = 1; i <= graph_->length; ++i) {
-      const Projection own = projection_at(i);
-      for (const Enclosure& number : own.query) send_down(graph_->roots[i - 1], {true, number});
-      for (const Values* part : {own.keys.data(), own.values.data()}) {
-        for (const Enclosure& number : *part) send_down(graph_->roots[i - 1], {false, number});
+      const Wires own = projection_of(slot_at(i));
+      for (const Enclosure& number : own[head_->query])
+        send_down(graph_->roots[i - 1], {true, number});
+      for (const Wire part : {head_->keys[0], head_->values[0]}) {
+        for (const Enclosure& number : own[part]) send_down(graph_->roots[i - 1], {false, number});
       }
     }
     while (play_round()) ++result_.rounds;
@@ -58,8 +58,10 @@ class Network {
     std::vector<SumWord> totals;  // at a root
   };
 
-  [[nodiscard]] Projection projection_at(std::size_t i) const {
-    return project(*head_, model_->embed((*input_)[i - 1], i));
+  [[nodiscard]] Slot slot_at(std::size_t i) const { return {(*input_)[i - 1], i}; }
+
+  Wires projection_of(const Slot& slot) {
+    return project(pass_, wire_, pass_.model().embed(slot.token, slot.position));
   }
 
   /// Every word leaves before any arrives, so none travels two edges in a round.
@@ -96,9 +98,9 @@ class Network {
     if (!graph_->nodes[node].down.empty()) return send_down(node, word);
     Memory& memory = memories_[node];
     (word.is_query ? memory.query : memory.key_and_value).push_back(word.number);
-    const std::size_t width = head_->query.rows.size();
+    const std::vector<Step>& steps = pass_.network().steps;
     if (memory.query.size() + memory.key_and_value.size() <
-        2 * width + head_->values[0].rows.size()) {
+        2 * steps[head_->query].width + steps[wire_].width) {
       return;
     }
     for (const std::size_t link : graph_->nodes[node].up) {
@@ -108,35 +110,22 @@ class Network {
 
   /// The leaf v_ij knows i, j, the edges between them, and what it was sent.
   std::deque<SumWord> terms_at_leaf(std::size_t leaf) {
-    const std::size_t length = graph_->length;
-    const std::size_t i = leaf / length + 1;
-    const std::size_t j = leaf % length + 1;
     const Memory& memory = memories_[leaf];
     const auto value = memory.key_and_value.begin() + std::ssize(memory.query);
-    const Projection key{
-        {}, {{memory.key_and_value.begin(), value}}, {{value, memory.key_and_value.end()}}};
-    std::deque<SumWord> terms(key.values[0].size() + 1);
-    if (!is_visible(head_->mask, i, j)) return terms;
-    Cell cell = plain_cell(*head_, {memory.query, {}, {}}, {&key});
-    const auto bias = head_->age_bias.find(static_cast<long>(i) - static_cast<long>(j));
-    if (bias != head_->age_bias.end()) cell.score = cell.score + bias->second;
-    const Rational score = through_kappa(cell.score, [&](bool from_row) {
-                             return from_row ? has_edge((*input_)[i - 1], j, length)
-                                             : has_edge((*input_)[j - 1], i, length);
-                           }).lower();
+    Wires received(wire_);
+    received[head_->query] = memory.query;
+    received[head_->keys[0]] = {memory.key_and_value.begin(), value};
+    received[head_->values[0]] = {value, memory.key_and_value.end()};
+    // Of the two tokens, a cell reads only those edges.
+    const Row row{slot_at(leaf / graph_->length + 1), 1, &received};
+    const Row key{slot_at(leaf % graph_->length + 1), 1, &received};
+    std::deque<SumWord> terms(received[head_->values[0]].size() + 1);
+    if (!sees(head_->mask, row.slot, key.slot)) return terms;
+    const Cell cell = pass_.cell(wire_, std::array{&row, &key});
+    const Rational& score = cell.score.lower();
     terms[0][score] = 1;
     for (std::size_t d = 0; d < cell.value.size(); ++d) terms[d + 1][score] = cell.value[d].lower();
     return terms;
-  }
-
-  template <class HasEdge>
-  Enclosure through_kappa(const Enclosure& score, const HasEdge& is_there) {
-    if (!kappa_) return score;
-    const Trouble trouble = kappa_->run([&](const Variable& variable) {
-      if (variable.source == Source::score) return score;
-      return Enclosure(is_there(variable.index == 0) ? 1 : 0);
-    });
-    return store_.outputs(*kappa_, trouble, "the output of kappa")[0];
   }
 
   void add_up(std::size_t node) {
@@ -164,20 +153,21 @@ class Network {
       for (std::size_t d = 1; d < totals.size(); ++d)
         cell.value.emplace_back(totals[d].at(score) / count);
     }
-    if (model_->blank) {
-      const Projection blank = project(*head_, *model_->blank);
-      Cell& cell = cells.emplace_back(plain_cell(*head_, projection_at(i), {&blank}));
-      cell.score = through_kappa(cell.score, [](bool) { return false; });
+    if (pass_.model().embedding().blank) {
+      const Wires own = projection_of(slot_at(i));
+      const Wires of_blank = projection_of({kBlank, 0});
+      const Row row{slot_at(i), 1, &own};
+      const Row blank{{kBlank, 0}, 1, &of_blank};
+      cells.push_back(pass_.cell(wire_, std::array{&row, &blank}));
     }
-    return store_(rounded_softmax_mean(cells, store_.format()), head_->output_name);
+    return pass_.stored_mean(wire_, cells);
   }
 
   const CongestGraph* graph_;
-  const StoredModel* model_;
+  ForwardPass pass_;
+  Wire wire_;
   const StoredHead* head_;
   const Input* input_;
-  Store store_;
-  std::optional<ExactMachine> kappa_;
   std::vector<Channel> channels_;
   std::vector<Memory> memories_;
   CongestRun result_;
@@ -185,9 +175,8 @@ class Network {
 
 }  // namespace
 
-CongestRun run_as_messages(const CongestGraph& graph, const StoredModel& model, std::size_t head,
-                           const Input& input) {
-  return Network(graph, model, head, input).run();
+CongestRun run_as_messages(const CongestGraph& graph, const ForwardPass& pass, const Input& input) {
+  return Protocol(graph, pass, input).run();
 }
 
 }  // namespace attest

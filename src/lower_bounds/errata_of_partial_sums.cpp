@@ -7,6 +7,7 @@
 #include "lower_bounds/errata.hpp"
 #include "numeric/interval.hpp"
 #include "run/time_limit.hpp"
+#include "support/contract.hpp"
 
 namespace attest::erratum {
 namespace {
@@ -40,7 +41,7 @@ Rational message_of(Bits string, std::size_t bits, long fraction_bits) {
   const Enclosure sum = log_partial_sum(string, bits).enclosure(kSumBits);
   const Format format = Format::fixed(fraction_bits);
   Rational rounded = format.round(sum.lower());
-  if (rounded != format.round(sum.upper())) throw std::logic_error("a logarithm lies on a tie");
+  if (rounded != format.round(sum.upper())) report_broken("a logarithm lies on a tie");
   return rounded;
 }
 

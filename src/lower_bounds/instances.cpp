@@ -23,7 +23,6 @@ class InstanceCursor final : public Cursor {
   Outcome visit(Tally& /*tally*/) override {
     return instances_->holds(rank_) ? Outcome::right : Outcome::wrong;
   }
-  [[nodiscard]] Runs input() const override { return {}; }
 
  private:
   const Instances* instances_;

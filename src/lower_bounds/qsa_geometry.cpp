@@ -11,6 +11,7 @@
 #include "model/validate.hpp"
 #include "numeric/linear_algebra.hpp"
 #include "run/time_limit.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 namespace {
@@ -169,7 +170,7 @@ Attack defeat_own_query(const AveragingUnit& unit, const RadonSplit& split, cons
   };
   const std::size_t inside = std::ranges::min(split.smaller, {}, score);
   const std::size_t outside = std::ranges::max(split.larger, {}, score);
-  if (score(outside) < score(inside)) throw std::logic_error("a query separates a Radon split");
+  if (score(outside) < score(inside)) report_broken("a query separates a Radon split");
   NumberTable data(unit.keys.size(), {0});
   data[inside - 1][0] = 1;
   data[outside - 1][0] = -1;
@@ -197,7 +198,7 @@ Attack attack_keys(const AveragingUnit& unit, const Options& options) {
     if (!subset) continue;
     for (const auto& row : lifted) {
       if (std::inner_product(row.begin(), row.end(), weights.begin(), Rational()) != 0) {
-        throw std::logic_error("a dependence among keys is not one");
+        report_broken("a dependence among keys is not one");
       }
     }
     const std::string reason =

@@ -11,6 +11,7 @@
 #include "numeric/machine.hpp"
 #include "run/multiset_order.hpp"
 #include "run/time_limit.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 namespace {
@@ -145,7 +146,7 @@ Attack attack_first_layer(const NumberTable& weights, std::size_t data_width,
   const RationalVector direction = kernel.basis_vector(0);
   for (const auto& row : weights) {
     if (std::inner_product(row.begin(), row.end(), direction.begin(), Rational()) != 0) {
-      throw std::logic_error("a kernel vector is not one");
+      report_broken("a kernel vector is not one");
     }
   }
   // Below 1/(2q − 1) a fine enough scaling must succeed.

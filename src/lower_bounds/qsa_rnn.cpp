@@ -5,6 +5,7 @@
 #include "lower_bounds/averaging_attack.hpp"
 #include "lower_bounds/instances.hpp"
 #include "lower_bounds/state_table.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 namespace {
@@ -64,8 +65,7 @@ Attack collide_prefixes(const Moves& moves, Signs first, Signs second, std::size
   HardInput one = whole_input(first);
   HardInput other = whole_input(second);
   const std::size_t state = state_after_signs(moves, first);
-  if (state != state_after_signs(moves, second))
-    throw std::logic_error("two prefixes do not collide");
+  if (state != state_after_signs(moves, second)) report_broken("two prefixes do not collide");
   return attack_by_collision(std::move(one), std::move(other), tolerance,
                              fmt::format("two runs of {} data end in state {}", bits, state));
 }

@@ -11,6 +11,7 @@
 #include "lower_bounds/state_classes.hpp"
 #include "model/oracle.hpp"
 #include "numeric/rational_math.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 namespace {
@@ -150,7 +151,7 @@ Attack attack_states(const Automaton& machine, const Automaton& task, const Opti
     const auto [first, second] = minimal.extended(*earlier->second, input);
     const std::size_t state = state_after(machine.next, first.tokens);
     if (state != state_after(machine.next, second.tokens) || first.wanted == second.wanted) {
-      throw std::logic_error("two inputs do not collide");
+      report_broken("two inputs do not collide");
     }
     if (machine.outputs.empty())
       return {{first, second}, fmt::format("both end in state {}", state)};

@@ -103,11 +103,16 @@ Shape shape_of(const AveragingUnit& unit) {
 
 AveragingEvaluation evaluate(const AveragingUnit& unit, const Format& format,
                              const AveragingInput& input) {
+  return evaluate_unit(unit, StoredArithmetic{format}, input);
+}
+
+AveragingEvaluation evaluate_unit(const AveragingUnit& unit, const Arithmetic& arithmetic,
+                                  const AveragingInput& input) {
   validate(unit);
   validate_input(unit, input);
   AveragingEvaluation result;
   try {
-    StoredUnit stored(unit, format);
+    StoredUnit stored(unit, arithmetic);
     for (const Subset& subset : input.subsets) {
       result.rows.push_back(average_row(stored.scores(subset).enclosures(), subset, input));
     }

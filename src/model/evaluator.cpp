@@ -5,6 +5,7 @@
 #include "attest/numeric/errors.hpp"
 #include "model/readout.hpp"
 #include "model/structure.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 
@@ -14,15 +15,22 @@ void require_working_bits(long bits) {
                                kLeastWorkingBits, kMostWorkingBits));
 }
 
-Evaluator::Evaluator(const Claim& claim, Format format, long most_working_bits)
-    : claim_(&claim), format_(std::move(format)), oracle_(claim) {
-  // In fixed_onward the width comes from the format, and more working bits would not narrow it.
-  if (format_.kind() == Format::Kind::fixed_onward) return;
+Evaluator::Evaluator(const Claim& claim, Arithmetic arithmetic, long most_working_bits)
+    : claim_(&claim),
+      arithmetic_(std::move(arithmetic)),
+      network_(std::make_shared<const Network>(lower(claim.model))),
+      facts_(facts_of(*network_, claim.task, arithmetic_)),
+      first_bits_(kLeastWorkingBits + format_of(arithmetic_).fraction_bits()),
+      oracle_(claim) {
+  if (!gains_by_refining(arithmetic_)) return;
   while (bits_at(level_count_) <= most_working_bits) ++level_count_;
 }
 
-long Evaluator::bits_at(std::size_t level) const {
-  return (128 + format_.fraction_bits()) << (2 * level);
+long Evaluator::bits_at(std::size_t level) const { return first_bits_ << (2 * level); }
+
+bool Evaluator::can_run_on(std::size_t length) const {
+  const std::size_t needed = task().length.value_or(length);
+  return length > 0 && (length == needed || (length < needed && facts_.failures_persist));
 }
 
 ForwardPass* Evaluator::pass(std::size_t level) {
@@ -30,7 +38,7 @@ ForwardPass* Evaluator::pass(std::size_t level) {
     const long bits = bits_at(passes_.size());
     auto& added = passes_.emplace_back();
     try {
-      added.emplace(std::make_shared<const StoredModel>(claim_->model, format_, bits));
+      added.emplace(std::make_shared<const StoredModel>(network_, arithmetic_, bits));
     } catch (const TooWide&) {
       continue;
     } catch (const Faulted& faulted) {
@@ -49,6 +57,8 @@ ForwardPass* Evaluator::first_pass() {
 
 Evaluation Evaluator::evaluate(const Runs& input, bool promised,
                                const std::function<bool(std::size_t)>& traced) {
+  ensure(facts_.ignores_order || length_of(input) == input.size(),
+         "a run of tokens stands for one row where their order matters");
   const Model& model = claim_->model;
   const std::vector<Wanted> wanted =
       promised ? oracle_.wanted(input) : std::vector<Wanted>(input.size());
@@ -78,7 +88,7 @@ Evaluation Evaluator::evaluate(const Runs& input, bool promised,
         RowResult& row = result.rows[i];
         row.values = std::move(outputs[i]);
         row.output = describe_output(model, row.values);
-        row.outcome = judge_output(model.readout, row.values, wanted[i]);
+        row.outcome = judge_output(network_->readout, row.values, wanted[i]);
         result.outcome = worse_of(result.outcome, row.outcome);
       }
     } catch (const TooWide&) {
@@ -98,7 +108,8 @@ Evaluation evaluate(const Claim& claim, const Format& format, const Runs& input,
   validate(claim);
   require_working_bits(options.working_bits);
   const std::size_t length = length_of(input);
-  if (!can_run_on(claim, length)) {
+  Evaluator evaluator(claim, StoredArithmetic{format}, options.working_bits);
+  if (!evaluator.can_run_on(length)) {
     throw InputError(
         fmt::format("the input has {} tokens; give it {}", length, claim.task.length.value_or(1)));
   }
@@ -108,15 +119,14 @@ Evaluation evaluate(const Claim& claim, const Format& format, const Runs& input,
                                    count, claim.model.embedding.alphabet()));
     }
   }
-  const bool order_matters = why_order_matters(claim).has_value();
-  const Integer cells = cells_per_input(claim.model, order_matters ? length : input.size());
+  const bool order_matters = !evaluator.facts().ignores_order;
+  const Integer cells = evaluator.network().cells_per_input(order_matters ? length : input.size());
   if (cells > kMostCells) {
     throw LimitError(fmt::format(
         "this input has {} attention cells, past the limit of {} for one evaluation; shorten it{}",
         cells.str(), kMostCells, order_matters ? "" : ", or write equal tokens as one run"));
   }
   const Runs rows = order_matters ? as_runs(spell_out(input)) : input;
-  Evaluator evaluator(claim, format, options.working_bits);
   return evaluator.evaluate(rows, evaluator.oracle().promises(rows), [&](std::size_t) {
     if (options.poll) options.poll();
     return options.trace;

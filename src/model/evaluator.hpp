@@ -2,8 +2,8 @@
 
 #include <deque>
 #include <functional>
-#include <variant>
 
+#include "model/facts/facts.hpp"
 #include "model/forward_pass.hpp"
 #include "model/oracle.hpp"
 
@@ -19,7 +19,7 @@ void require_working_bits(long bits);
 /// against the task. Copy it for each thread. The claim must outlive it.
 class Evaluator {
  public:
-  Evaluator(const Claim& claim, Format format, long most_working_bits);
+  Evaluator(const Claim& claim, Arithmetic arithmetic, long most_working_bits);
 
   /// The input must meet the promise, unless `promised` says otherwise.
   Evaluation evaluate(const Runs& input, bool promised = true,
@@ -31,15 +31,23 @@ class Evaluator {
   /// The coarsest pass that there is, or null.
   ForwardPass* first_pass();
 
+  /// Whether that many tokens are an input, or a start of one whose failure would persist.
+  [[nodiscard]] bool can_run_on(std::size_t length) const;
+
   [[nodiscard]] const Claim& claim() const { return *claim_; }
-  [[nodiscard]] const Format& format() const { return format_; }
+  [[nodiscard]] const Task& task() const { return claim_->task; }
+  [[nodiscard]] const Network& network() const { return *network_; }
+  [[nodiscard]] const Facts& facts() const { return facts_; }
   Oracle& oracle() { return oracle_; }
 
  private:
   [[nodiscard]] long bits_at(std::size_t level) const;
 
   const Claim* claim_;
-  Format format_;
+  Arithmetic arithmetic_;
+  std::shared_ptr<const Network> network_;
+  Facts facts_;
+  long first_bits_;
   std::size_t level_count_ = 1;
   Oracle oracle_;
   std::deque<std::optional<ForwardPass>> passes_;

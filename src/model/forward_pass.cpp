@@ -2,34 +2,17 @@
 
 #include <bit>
 
-#include "model/structure.hpp"
+#include "support/contract.hpp"
+#include "support/overloaded.hpp"
 
 namespace attest {
 namespace {
 
-std::vector<std::size_t> visible_slots(const Mask& mask, const std::vector<Slot>& slots,
-                                       const Slot& row) {
-  std::vector<std::size_t> visible;
-  for (std::size_t j = 0; j < slots.size(); ++j) {
-    const bool sees_token = row.token == kBlank ? mask.kind == Mask::Kind::all
-                                                : is_visible(mask, row.position, slots[j].position);
-    if (slots[j].token == kBlank || sees_token) visible.push_back(j);
-  }
-  return visible;
-}
-
-Enclosure age_bias(const StoredHead& head, const Slot& row, const Slot& key) {
-  if (row.token == kBlank || key.token == kBlank) return {};
-  const auto found =
-      head.age_bias.find(static_cast<long>(row.position) - static_cast<long>(key.position));
-  return found == head.age_bias.end() ? Enclosure() : found->second;
-}
-
-CellTrace trace_cell(const Cell& cell, const std::vector<const Slot*>& members) {
+CellTrace trace_cell(const Cell& cell, std::span<const Row* const> keys) {
   CellTrace trace{{}, {}, numerator(cell.count), cell.score, {}, cell.value};
-  for (auto key = members.begin() + 1; key != members.end(); ++key) {
-    trace.positions.push_back((*key)->position);
-    trace.tokens.push_back((*key)->token);
+  for (const Row* key : keys) {
+    trace.positions.push_back(key->slot.position);
+    trace.tokens.push_back(key->slot.token);
   }
   return trace;
 }
@@ -43,175 +26,172 @@ void trace_weights(const std::vector<Cell>& cells, HeadTrace& trace) {
 
 }  // namespace
 
-Projection project(const StoredHead& head, const Values& stream) {
-  Projection projection{head.query.image(stream), {}, {}};
-  for (const StoredAffine& key : head.keys) projection.keys.push_back(key.image(stream));
-  for (const StoredAffine& value : head.values) projection.values.push_back(value.image(stream));
-  return projection;
-}
-
-Projections::Projections(const StoredHead& head, const std::vector<Slot>& slots) {
-  projections_.reserve(slots.size());
-  for (const Slot& slot : slots) projections_.push_back(project(head, slot.stream));
-}
-
-std::vector<const Projection*> Projections::each() const {
-  std::vector<const Projection*> pointers;
-  pointers.reserve(projections_.size());
-  for (const Projection& projection : projections_) pointers.push_back(&projection);
-  return pointers;
-}
-
-Cell plain_cell(const StoredHead& head, const Projection& row,
-                const std::vector<const Projection*>& keys) {
-  Cell cell{{}, keys[0]->values[0]};
-  for (std::size_t d = 0; d < row.query.size(); ++d) {
-    Enclosure product = row.query[d] * keys[0]->keys[0][d];
-    for (std::size_t t = 1; t < keys.size(); ++t) product = product * keys[t]->keys[t][d];
-    cell.score = cell.score + product;
-  }
-  cell.score = cell.score * head.scale;
-  for (std::size_t t = 1; t < keys.size(); ++t) {
-    for (std::size_t d = 0; d < cell.value.size(); ++d) {
-      cell.value[d] = cell.value[d] * keys[t]->values[t][d];
-    }
-  }
-  return cell;
-}
-
 ForwardPass::ForwardPass(std::shared_ptr<const StoredModel> model)
-    : model_(std::move(model)), store_(model_->store) {
-  for (const StoredLayer& layer : model_->layers) {
-    mlps_.push_back(layer.mlp);
-    kappas_.emplace_back();
-    for (const StoredHead& head : layer.heads) kappas_.back().push_back(head.kappa);
-  }
+    : model_(std::move(model)),
+      calculator_(make_calculator(model_->arithmetic, model_->working_bits)) {
+  calculator_->set_integer_bits(model_->integer_bits);
 }
 
 std::vector<Values> ForwardPass::run(const Runs& input, const TraceSink& sink) {
-  store_ = model_->store;
-  std::vector<Slot> slots;
+  calculator_->set_integer_bits(model_->integer_bits);
+  const bool has_blank = model_->embedding().blank.has_value();
+  std::vector<Wires> wires(input.size() + (has_blank ? 1 : 0), Wires(network().steps.size()));
+  std::vector<Row> rows;
   std::size_t position = 1;
   for (const auto& [token, count] : input) {
-    slots.push_back({token, position, count, model_->embed(token, position)});
+    rows.push_back({{token, position}, count, &wires[rows.size()]});
     position += count;
   }
-  if (model_->blank) slots.push_back({kBlank, 0, 1, *model_->blank});
-  for (std::size_t layer = 0; layer < model_->layers.size(); ++layer) {
-    std::vector<Values> outputs = run_layer(layer, slots, sink);
-    for (std::size_t i = 0; i < outputs.size(); ++i) slots[i].stream = std::move(outputs[i]);
-  }
-  std::vector<Values> outputs;
-  for (std::size_t i = 0; i < input.size(); ++i) outputs.push_back(std::move(slots[i].stream));
-  return outputs;
-}
+  if (has_blank) rows.push_back({{kBlank, 0}, 1, &wires.back()});
 
-std::vector<Values> ForwardPass::run_layer(std::size_t layer, const std::vector<Slot>& slots,
-                                           const TraceSink& sink) {
-  const StoredLayer& stored = model_->layers[layer];
-  std::vector<Projections> projections;
-  for (const StoredHead& head : stored.heads) projections.emplace_back(head, slots);
-  Values state = stored.recurrence ? stored.recurrence->initial : Values();
-  std::vector<Values> outputs;
-  for (std::size_t row = 0; row < slots.size(); ++row) {
-    const Slot& slot = slots[row];
-    // Nothing reads the blank's final output, so it is not computed, and can cause no fault.
-    if (slot.token == kBlank && layer + 1 == model_->layers.size()) break;
-    try {
-      if (stored.recurrence) {
-        state = advance(layer, state, slot.token);
-        outputs.push_back(apply_mlp(layer, state));
-        continue;
-      }
-      std::vector<HeadTrace>* traces = sink && slot.token != kBlank ? sink(row) : nullptr;
-      std::vector<Values> head_outputs;
-      for (std::size_t head = 0; head < stored.heads.size(); ++head) {
-        HeadTrace trace{layer + 1, head + 1, {}, {}, {}};
-        head_outputs.push_back(attend(layer, head, slots, projections[head].each(), row,
-                                      traces != nullptr ? &trace : nullptr));
-        if (traces != nullptr) traces->push_back(std::move(trace));
-      }
-      outputs.push_back(combine(layer, slot.stream, head_outputs));
-    } catch (Faulted& faulted) {
-      faulted.fault.position = slot.position;
-      throw;
+  for (const Stage& stage : network().stages) {
+    const std::size_t end = &stage == &network().stages.back() ? input.size() : rows.size();
+    for (std::size_t row = 0; row < end; ++row) run_row(stage, rows, row, wires[row], sink);
+    for (Wires& each : wires) {
+      for (const Wire spent : stage.spent) each[spent] = Values();
     }
   }
+  std::vector<Values> outputs;
+  for (std::size_t row = 0; row < input.size(); ++row) {
+    outputs.push_back(std::move(wires[row].back()));
+  }
   return outputs;
 }
 
-Values ForwardPass::attend(std::size_t layer, std::size_t head, const std::vector<Slot>& slots,
-                           const std::vector<const Projection*>& projections, std::size_t row,
+void ForwardPass::run_row(const Stage& stage, std::span<const Row> rows, std::size_t row,
+                          Wires& wires, const TraceSink& sink) {
+  std::vector<HeadTrace>* traces = sink && !rows[row].slot.is_blank() ? sink(row) : nullptr;
+  try {
+    for (const Wire wire : stage.steps) {
+      HeadTrace trace;
+      wires[wire] = compute(wire, rows, row, traces != nullptr ? &trace : nullptr);
+      if (!trace.cells.empty()) traces->push_back(std::move(trace));
+    }
+  } catch (Faulted& faulted) {
+    faulted.fault.position = rows[row].slot.position;
+    throw;
+  }
+}
+
+Values ForwardPass::compute(Wire wire, std::span<const Row> rows, std::size_t row,
+                            HeadTrace* trace) {
+  const Slot& slot = rows[row].slot;
+  const Wires& own = *rows[row].wires;
+  const auto of_embed = [&](const step::Embed<AsStored>&) {
+    return as_result(wire, model_->embed(slot.token, slot.position));
+  };
+  const auto of_linear = [&](const step::Linear<AsStored>& linear) {
+    return as_result(wire, linear.map.image(*calculator_, own[linear.input]));
+  };
+  const auto of_attend = [&](const StoredHead&) { return attend(wire, rows, row, trace); };
+  const auto of_sum = [&](const step::Sum& sum) { return as_result(wire, add_up(sum, own)); };
+  const auto of_recur = [&](const step::Recur<AsStored>& recur) {
+    ensure(rows[row].count == 1, "a recurrence met a run of tokens");
+    return advance(wire, row == 0 ? recur.initial : (*rows[row - 1].wires)[wire], slot.token);
+  };
+  const auto of_apply = [&](const step::Apply<AsStored>& apply) {
+    ExactMachine& machine = machines_.try_emplace(wire, apply.function).first->second;
+    const auto read = [&](const Variable& variable) { return own[apply.input][variable.index]; };
+    return as_result(wire, calculator_->function(machine, read, network().steps[wire].name));
+  };
+  return std::visit(Overloaded{of_embed, of_linear, of_attend, of_sum, of_recur, of_apply},
+                    model_->operations[wire]);
+}
+
+Values ForwardPass::as_result(Wire wire, Values values) {
+  const Step& step = network().steps[wire];
+  assert(values.size() == step.width);
+  if (!step.is_stored) return values;
+  return calculator_->store_each(std::move(values), step.name);
+}
+
+Values ForwardPass::add_up(const step::Sum& sum, const Wires& wires) {
+  Values total = wires[sum.terms[0]];
+  for (const Wire term : std::span(sum.terms).subspan(1)) {
+    for (std::size_t d = 0; d < total.size(); ++d) {
+      total[d] = calculator_->sum(total[d], wires[term][d]);
+    }
+  }
+  return total;
+}
+
+Values ForwardPass::advance(Wire recur, const Values& state, Token token) {
+  const auto& [by_token, initial, blank] = model_->get<step::Recur>(recur);
+  if (token == kBlank) return blank;
+  return as_result(recur, by_token[token - 1].image(*calculator_, state));
+}
+
+Values ForwardPass::attend(Wire wire, std::span<const Row> rows, std::size_t row,
                            HeadTrace* trace) {
-  const StoredHead& stored = model_->layers[layer].heads[head];
-  const std::vector<std::size_t> visible = visible_slots(stored.mask, slots, slots[row]);
+  const StoredHead& head = model_->get<step::Attend>(wire);
+  std::vector<const Row*> visible;
+  for (const Row& key : rows) {
+    if (sees(head.mask, rows[row].slot, key.slot)) visible.push_back(&key);
+  }
+  ensure(!visible.empty(), "a row attends to nothing");
   std::vector<Cell> cells;
-  std::vector<std::size_t> tuple(stored.keys.size());
-  std::vector<const Projection*> keys(tuple.size());
-  std::vector<const Slot*> members(tuple.size() + 1, &slots[row]);
+  std::vector<std::size_t> tuple(head.keys.size());
+  std::vector<const Row*> members(tuple.size() + 1, &rows[row]);
   do {
-    for (std::size_t t = 0; t < tuple.size(); ++t) {
-      keys[t] = projections[visible[tuple[t]]];
-      members[t + 1] = &slots[visible[tuple[t]]];
-    }
-    Cell& cell = cells.emplace_back(plain_cell(stored, *projections[row], keys));
-    for (std::size_t t = 1; t < members.size(); ++t) cell.count *= members[t]->count;
-    if (!stored.age_bias.empty())
-      cell.score = cell.score + age_bias(stored, slots[row], *members[1]);
-    if (auto& kappa = kappas_[layer][head]) cell.score = apply_kappa(*kappa, cell.score, members);
-    if (trace != nullptr) trace->cells.push_back(trace_cell(cell, members));
+    for (std::size_t t = 0; t < tuple.size(); ++t) members[t + 1] = visible[tuple[t]];
+    cells.push_back(cell(wire, members));
+    if (trace == nullptr) continue;
+    trace->cells.push_back(trace_cell(cells.back(), std::span(members).subspan(1)));
   } while (next_tuple(tuple, visible.size()));
 
-  Values output = store_mean(stored, cells);
+  Values output = stored_mean(wire, cells);
   if (trace != nullptr) {
-    trace_weights(cells, *trace);
+    const StepOrigin& origin = network().steps[wire].origin;
+    trace->layer = origin.layer;
+    trace->head = origin.head.value();
     trace->stored = output;
+    trace_weights(cells, *trace);
   }
   return output;
 }
 
-Enclosure ForwardPass::apply_kappa(ExactMachine& kappa, const Enclosure& score,
-                                   const std::vector<const Slot*>& members) {
-  const auto nodes = static_cast<std::size_t>(std::countr_zero(model_->embedding[0].size()));
-  const Trouble trouble = kappa.run([&](const Variable& variable) {
-    if (variable.source == Source::score) return score;
-    const Slot& from = *members[variable.index];
-    const Slot& to = *members[variable.second_index];
-    const bool present =
-        from.token != kBlank && to.token != kBlank && has_edge(from.token, to.position, nodes);
-    return Enclosure(present ? 1 : 0);
-  });
-  return store_.outputs(kappa, trouble, "the output of kappa")[0];
-}
-
-Values ForwardPass::store_mean(const StoredHead& head, const std::vector<Cell>& cells) {
-  const Format& format = store_.format();
-  return store_(format.rounds() ? rounded_softmax_mean(cells, format)
-                                : softmax_mean(cells, store_.working_bits()),
-                head.output_name);
-}
-
-Values ForwardPass::advance(std::size_t layer, const Values& state, Token token) {
-  const StoredLayer& stored = model_->layers[layer];
-  if (token == kBlank) return stored.recurrence->blank;
-  return store_(stored.recurrence->steps[token - 1].image(state), stored.sum_name);
-}
-
-Values ForwardPass::combine(std::size_t layer, const Values& input,
-                            const std::vector<Values>& head_outputs) {
-  const StoredLayer& stored = model_->layers[layer];
-  Values sum = stored.residual ? input : Values(stored.mixed_width);
-  for (const Values& output : head_outputs) {
-    for (std::size_t d = 0; d < sum.size(); ++d) sum[d] = sum[d] + output[d];
+Cell ForwardPass::cell(Wire head, std::span<const Row* const> members) {
+  const auto& [query, keys, values, scale, mask, age_bias, kappa] = model_->get<step::Attend>(head);
+  assert(members.size() == keys.size() + 1);
+  const Values& own = (*members[0]->wires)[query];
+  const auto key = [&, &keys = keys](std::size_t t) {
+    return (*members[t + 1]->wires)[keys[t]].data();
+  };
+  Cell made{scaled_score(*calculator_, own.data(), key, keys.size(), own.size(), scale), {}};
+  if (const auto age = age_of(members[0]->slot, members[1]->slot); age && age_bias.contains(*age)) {
+    made.score = calculator_->sum(made.score, age_bias.at(*age));
   }
-  return apply_mlp(layer, store_(std::move(sum), stored.sum_name));
+  if (kappa) made.score = through_kappa(head, made.score, members);
+  const std::size_t width = network().steps[head].width;
+  made.value.reserve(width);
+  for (std::size_t d = 0; d < width; ++d) {
+    const auto value = [&, &values = values](std::size_t t) -> const Enclosure& {
+      return (*members[t + 1]->wires)[values[t]][d];
+    };
+    made.value.push_back(cell_value(*calculator_, value, values.size()));
+  }
+  for (const Row* member : members.subspan(1)) made.count *= member->count;
+  return made;
 }
 
-Values ForwardPass::apply_mlp(std::size_t layer, const Values& mixed) {
-  auto& mlp = mlps_[layer];
-  if (!mlp) return mixed;
-  const Trouble trouble = mlp->run([&](const Variable& variable) { return mixed[variable.index]; });
-  return store_.outputs(*mlp, trouble, model_->layers[layer].mlp_name);
+Enclosure ForwardPass::through_kappa(Wire head, const Enclosure& score,
+                                     std::span<const Row* const> members) {
+  constexpr const char* kWhat = "the output of kappa";
+  ExactMachine& kappa =
+      machines_.try_emplace(head, *model_->get<step::Attend>(head).kappa).first->second;
+  const auto nodes = static_cast<std::size_t>(std::countr_zero(network().alphabet()));
+  const auto read = [&](const Variable& variable) {
+    if (variable.source == Source::score) return score;
+    const bool present =
+        has_edge(members[variable.index]->slot, members[variable.second_index]->slot, nodes);
+    return Enclosure(present ? 1 : 0);
+  };
+  return calculator_->store(calculator_->function(kappa, read, kWhat)[0], kWhat);
+}
+
+Values ForwardPass::stored_mean(Wire head, const std::vector<Cell>& cells) {
+  ensure(network().steps[head].is_stored, "a softmax mean is not stored");
+  return as_result(head, calculator_->softmax(cells));
 }
 
 }  // namespace attest

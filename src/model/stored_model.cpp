@@ -1,7 +1,5 @@
 #include "model/stored_model.hpp"
 
-#include <fmt/format.h>
-
 #include <unordered_map>
 
 #include "model/structure.hpp"
@@ -9,15 +7,72 @@
 namespace attest {
 namespace {
 
+/// Turns steps as written into steps as stored.
 class ConstantStore {
  public:
-  explicit ConstantStore(Store& store) : store_(&store) {}
+  ConstantStore(Calculator& calculator, long working_bits)
+      : calculator_(&calculator), working_bits_(working_bits) {}
+
+  Operation<AsStored> operation_of(const Step& step) {
+    return std::visit([&](const auto& kind) -> Operation<AsStored> { return stored(kind, step); },
+                      step.operation);
+  }
+
+ private:
+  step::Embed<AsStored> stored(const step::Embed<AsWritten>& written, const Step& step) {
+    const auto& [table, blank] = written;
+    const std::string what = "a number in " + step.name;
+    step::Embed<AsStored> embed;
+    for (const Matrix& at_position : *table) {
+      auto& tokens = embed.table.emplace_back();
+      for (const Vector& token : at_position) tokens.push_back(vector(token, what));
+    }
+    if (blank) embed.blank = vector(*blank, what);
+    return embed;
+  }
+
+  step::Linear<AsStored> stored(const step::Linear<AsWritten>& written, const Step& step) {
+    const auto& [input, map] = written;
+    return {input, affine(*map, "a weight in " + step.name)};
+  }
+
+  StoredHead stored(const step::Attend<AsWritten>& written, const Step& step) {
+    const auto& [query, keys, values, scale, mask, age_bias, kappa] = written;
+    const std::string place = step.origin.str();
+    StoredHead head{query, keys, values, number(scale, "the scale of " + place), mask, {}, {}};
+    for (const auto& [age, bias] : age_bias) {
+      head.age_bias[age] = number(bias, "an age bias of " + place);
+    }
+    if (kappa) head.kappa = make_machine(*kappa, working_bits_);
+    return head;
+  }
+
+  static step::Sum stored(const step::Sum& written, const Step& /*step*/) { return written; }
+
+  step::Recur<AsStored> stored(const step::Recur<AsWritten>& written, const Step& step) {
+    const auto& [by_token, initial, blank] = written;
+    const std::string place = step.origin.str();
+    step::Recur<AsStored> recur;
+    for (const Affine* map : by_token)
+      recur.by_token.push_back(affine(*map, "a weight in " + place));
+    recur.initial = vector(initial, "the initial state of " + place);
+    recur.blank = vector(blank, "the blank's state in " + place);
+    recur.blank.resize(step.width);
+    return recur;
+  }
+
+  [[nodiscard]] step::Apply<AsStored> stored(const step::Apply<AsWritten>& written,
+                                             const Step& /*step*/) const {
+    const auto& [input, function] = written;
+    return {input, make_machine(function, working_bits_)};
+  }
 
   /// Constants are often shared, such as one position's cosine among all tokens.
   const Enclosure& number(const Expr& constant, const std::string& what) {
-    auto found = known_.find(&ExprNode::of(constant));
+    const ExprNode* node = &ExprNode::of(constant);
+    auto found = known_.find(node);
     if (found == known_.end()) {
-      found = known_.emplace(&ExprNode::of(constant), store_->constant(constant, what)).first;
+      found = known_.emplace(node, calculator_->store_constant(constant, what)).first;
     }
     return found->second;
   }
@@ -29,100 +84,40 @@ class ConstantStore {
     return values;
   }
 
-  StoredAffine affine(const Affine& map, const std::string& place) {
-    const std::string what = "a weight in " + place;
-    StoredAffine stored;
-    for (std::size_t i = 0; i < map.weights.size(); ++i) {
-      StoredAffine::Row& row = stored.rows.emplace_back();
-      if (!map.bias.empty()) row.bias = number(map.bias[i], what);
-      for (std::size_t j = 0; j < map.weights[i].size(); ++j) {
-        const Enclosure& weight = number(map.weights[i][j], what);
+  StoredAffine affine(const Affine& written, const std::string& what) {
+    const auto& [weights, bias] = written;
+    StoredAffine map;
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      StoredAffine::Row& row = map.rows.emplace_back();
+      if (!bias.empty()) row.bias = number(bias[i], what);
+      for (std::size_t j = 0; j < weights[i].size(); ++j) {
+        const Enclosure& weight = number(weights[i][j], what);
         if (!weight.is_point() || weight.lower() != 0) row.terms.push_back({j, weight});
       }
     }
-    return stored;
+    return map;
   }
 
-  StoredHead head(const Head& given, const std::string& place) {
-    StoredHead stored;
-    stored.query = affine(given.query, "the query map of " + place);
-    for (const Affine& key : given.keys)
-      stored.keys.push_back(affine(key, "a key map of " + place));
-    for (const Affine& value : given.values) {
-      stored.values.push_back(affine(value, "a value map of " + place));
-    }
-    stored.scale = number(given.scale, "the scale of " + place);
-    stored.mask = given.mask;
-    for (const auto& [age, bias] : given.age_bias) {
-      stored.age_bias[age] = number(bias, "an age bias of " + place);
-    }
-    if (given.kappa) stored.kappa = make_machine({*given.kappa}, store_->working_bits());
-    stored.output_name = "the output of " + place;
-    return stored;
-  }
-
-  StoredRecurrence recurrence(const Recurrence& given, const std::string& place) {
-    StoredRecurrence stored;
-    for (const Affine& step : given.steps) stored.steps.push_back(affine(step, place));
-    stored.initial = vector(given.initial, "the initial state of " + place);
-    stored.blank = vector(given.blank, "the blank's state in " + place);
-    stored.blank.resize(stored.initial.size());
-    return stored;
-  }
-
-  StoredLayer layer(const Layer& given, std::size_t input_width, const std::string& place) {
-    StoredLayer stored;
-    stored.mixed_width = mixed_width(given, input_width);
-    if (const auto* attention = std::get_if<Attention>(&given.mixer)) {
-      for (const Head& each : attention->heads) {
-        stored.heads.push_back(
-            head(each, fmt::format("{}, head {}", place, stored.heads.size() + 1)));
-      }
-      stored.residual = attention->residual;
-      stored.sum_name = "the sum of " + place;
-    } else {
-      stored.recurrence = recurrence(std::get<Recurrence>(given.mixer), place);
-      stored.sum_name = "the state of " + place;
-    }
-    if (!given.mlp.empty()) stored.mlp = make_machine(given.mlp, store_->working_bits());
-    stored.mlp_name = "the MLP output of " + place;
-    return stored;
-  }
-
- private:
-  Store* store_;
+  Calculator* calculator_;
+  long working_bits_;
   std::unordered_map<const ExprNode*, Enclosure> known_;
 };
 
 }  // namespace
 
-StoredAffine StoredHead::query_and_keys() const {
-  StoredAffine stacked = query;
-  for (const StoredAffine& key : keys) {
-    stacked.rows.insert(stacked.rows.end(), key.rows.begin(), key.rows.end());
-  }
-  return stacked;
-}
-
-StoredModel::StoredModel(const Model& model, const Format& format, long working_bits)
-    : store(format, working_bits), readout(model.readout) {
-  ConstantStore constants(store);
-  const std::string what = "a number in the embedding";
-  for (const auto& at_position : model.embedding.table) {
-    auto& stored = embedding.emplace_back();
-    for (const Vector& vector : at_position) stored.push_back(constants.vector(vector, what));
-  }
-  if (model.embedding.blank) blank = constants.vector(*model.embedding.blank, what);
-  std::size_t width = embedding[0][0].size();
-  for (const Layer& layer : model.layers) {
-    layers.push_back(constants.layer(layer, width, fmt::format("layer {}", layers.size() + 1)));
-    width = output_width(layer, width);
-  }
+StoredModel::StoredModel(std::shared_ptr<const Network> lowered, Arithmetic chosen, long bits)
+    : network(std::move(lowered)), arithmetic(std::move(chosen)), working_bits(bits) {
+  const std::unique_ptr<Calculator> calculator = make_calculator(arithmetic, working_bits);
+  ConstantStore constants(*calculator, working_bits);
+  operations.reserve(network->steps.size());
+  for (const Step& each : network->steps) operations.push_back(constants.operation_of(each));
+  integer_bits = calculator->integer_bits();
 }
 
 const Values& StoredModel::embed(Token token, std::size_t position) const {
-  if (token == kBlank) return *blank;
-  return embedding[embedding.size() == 1 ? 0 : position - 1][token - 1];
+  const auto& [table, blank] = embedding();
+  if (token == kBlank) return blank.value();
+  return table[table.size() == 1 ? 0 : position - 1][token - 1];
 }
 
 }  // namespace attest

@@ -65,13 +65,13 @@ Values StoredUnit::Scores::enclosures() const {
   return values;
 }
 
-StoredUnit::StoredUnit(const AveragingUnit& unit, const Format& format)
-    : unit_(&unit), store_(format, 0) {
-  store_(Enclosure(1), "the value map's weight");
+StoredUnit::StoredUnit(const AveragingUnit& unit, const Arithmetic& arithmetic)
+    : unit_(&unit), calculator_(make_calculator(arithmetic, kDefaultWorkingBits)) {
+  calculator_->store(Enclosure(1), "the value map's weight");
   Values coordinates;
   for (const auto& key : unit.keys) {
     for (const Rational& entry : key)
-      coordinates.push_back(store_(Enclosure(entry), "a key entry"));
+      coordinates.push_back(calculator_->store(Enclosure(entry), "a key entry"));
   }
   keys_ = over_one_denominator(coordinates);
   if (unit.keys[0].size() <= 1U << 14U) key_words_ = as_words(keys_);
@@ -80,8 +80,8 @@ StoredUnit::StoredUnit(const AveragingUnit& unit, const Format& format)
 const StoredUnit::Scores& StoredUnit::scores(const Subset& subset) {
   const std::vector<Rational> exact = query_of(*unit_, subset);
   const std::size_t width = unit_->keys[0].size();
-  const Scores query =
-      over_one_denominator(store_(Values(exact.begin(), exact.end()), "a query entry"));
+  const Scores query = over_one_denominator(
+      calculator_->store_each(Values(exact.begin(), exact.end()), "a query entry"));
   const std::size_t length = unit_->keys.size();
   scores_.denominator = query.denominator * keys_.denominator;
   scores_.centres.resize(length);

@@ -3,12 +3,12 @@
 #include <vector>
 
 #include "attest/model/averaging.hpp"
-#include "model/store.hpp"
+#include "model/arithmetic/calculator.hpp"
 
 namespace attest {
 
 /// An averaging unit's stored numbers, and the exact scores that they give. Any step may throw
-/// Faulted. Copy it for each thread. The unit must outlive it.
+/// Faulted. One for each thread. The unit must outlive it.
 class StoredUnit {
  public:
   /// Each score is (centre ± radius) / denominator. There are no radii if all scores are known.
@@ -20,18 +20,22 @@ class StoredUnit {
     [[nodiscard]] Values enclosures() const;
   };
 
-  StoredUnit(const AveragingUnit& unit, const Format& format);
+  StoredUnit(const AveragingUnit& unit, const Arithmetic& arithmetic);
 
   /// Valid until the next call.
   const Scores& scores(const Subset& subset);
-  [[nodiscard]] long integer_bits() const { return store_.integer_bits(); }
+  [[nodiscard]] long integer_bits() const { return calculator_->integer_bits(); }
 
  private:
   const AveragingUnit* unit_;
-  Store store_;
+  std::unique_ptr<Calculator> calculator_;
   Scores keys_;                  // all keys' coordinates in a row, in the same form
   std::vector<long> key_words_;  // the same, if they are small
   Scores scores_;
 };
+
+/// As the public evaluate(), in any arithmetic.
+AveragingEvaluation evaluate_unit(const AveragingUnit& unit, const Arithmetic& arithmetic,
+                                  const AveragingInput& input);
 
 }  // namespace attest

@@ -38,43 +38,47 @@ Tree table_tree(const Table& table) {
   });
 }
 
-/// Leaves out whatever is at its default.
+/// Leaves out whatever is at its default. Models with one text are taken to be one model, so each
+/// part is taken apart by a structured binding, and a new field fails to compile here.
 class ClaimWriter {
  public:
   explicit ClaimWriter(std::function<Tree(const Expr&)> expression)
       : expression_(std::move(expression)) {}
 
   [[nodiscard]] Tree model(const Model& given) const {
+    const auto& [embedding, layers, readout, token_names, class_names] = given;
     Tree tree = Tree::object();
-    if (!given.token_names.empty()) tree["token_names"] = given.token_names;
-    if (!given.class_names.empty()) tree["class_names"] = given.class_names;
+    if (!token_names.empty()) tree["token_names"] = token_names;
+    if (!class_names.empty()) tree["class_names"] = class_names;
+    const auto& [table, blank] = embedding;
     tree["embedding"]["table"] =
-        list_of(given.embedding.table, [&](const Matrix& tokens) { return matrix(tokens); });
-    if (given.embedding.blank) tree["embedding"]["blank"] = vector(*given.embedding.blank);
-    tree["layers"] = list_of(given.layers, [&](const Layer& each) { return layer(each); });
-    if (given.readout == Readout::argmax) tree["readout"] = "argmax";
+        list_of(table, [&](const Matrix& tokens) { return matrix(tokens); });
+    if (blank) tree["embedding"]["blank"] = vector(*blank);
+    tree["layers"] = list_of(layers, [&](const Layer& each) { return layer(each); });
+    if (readout == Readout::argmax) tree["readout"] = "argmax";
     return tree;
   }
 
   /// `tabulated` stands in for a task that has a callback.
   [[nodiscard]] Tree task(const Task& given, const std::optional<Table>& tabulated) const {
-    Tree tree{{"length", given.length ? Tree(*given.length) : Tree("all")}};
-    if (const auto* table = tabulated ? &*tabulated : std::get_if<Table>(&given.rule)) {
+    const auto& [length, rule, positions, promise] = given;
+    Tree tree{{"length", length ? Tree(*length) : Tree("all")}};
+    if (const auto* table = tabulated ? &*tabulated : std::get_if<Table>(&rule)) {
       tree["table"] = table_tree(*table);
-    } else if (const auto* exists = std::get_if<Exists>(&given.rule)) {
+    } else if (const auto* exists = std::get_if<Exists>(&rule)) {
       tree["exists"] = {{"arity", exists->arity}, {"conditions", vector(exists->conditions)}};
-    } else if (const auto* formula = std::get_if<Formula>(&given.rule)) {
+    } else if (const auto* formula = std::get_if<Formula>(&rule)) {
       tree["formula"]["output"] = vector(formula->output);
       if (!is_one(formula->when)) tree["formula"]["when"] = expression_(formula->when);
     } else {
-      const auto& automaton = std::get<Automaton>(given.rule);
+      const auto& automaton = std::get<Automaton>(rule);
       tree["automaton"] = {{"next", automaton.next}, {"outputs", wanted_tree(automaton.outputs)}};
     }
-    if (!given.positions.empty()) tree["positions"] = given.positions;
-    const Promise& promise = given.promise;
-    if (!promise.allowed.empty()) tree["promise"]["allowed"] = promise.allowed;
-    if (promise.symmetric_graph) tree["promise"]["symmetric_graph"] = true;
-    if (promise.condition) tree["promise"]["condition"] = expression_(*promise.condition);
+    if (!positions.empty()) tree["positions"] = positions;
+    const auto& [allowed, symmetric_graph, condition, callback] = promise;
+    if (!allowed.empty()) tree["promise"]["allowed"] = allowed;
+    if (symmetric_graph) tree["promise"]["symmetric_graph"] = true;
+    if (condition) tree["promise"]["condition"] = expression_(*condition);
     return tree;
   }
 
@@ -90,9 +94,10 @@ class ClaimWriter {
   }
 
   [[nodiscard]] Tree affine(const Affine& given) const {
+    const auto& [weights, bias] = given;
     Tree tree;
-    tree["weights"] = matrix(given.weights);
-    if (!given.bias.empty()) tree["bias"] = vector(given.bias);
+    tree["weights"] = matrix(weights);
+    if (!bias.empty()) tree["bias"] = vector(bias);
     return tree;
   }
 
@@ -101,31 +106,32 @@ class ClaimWriter {
   }
 
   [[nodiscard]] Tree head(const Head& given) const {
-    Tree tree{{"query", affine(given.query)},
-              {"keys", affines(given.keys)},
-              {"values", affines(given.values)}};
-    if (!is_one(given.scale)) tree["scale"] = expression_(given.scale);
-    if (given.mask.kind == Mask::Kind::causal) tree["mask"] = "causal";
-    if (given.mask.kind == Mask::Kind::window) tree["window"] = given.mask.width;
-    for (const auto& [age, bias] : given.age_bias) {
+    const auto& [query, keys, values, scale, mask, age_bias, kappa] = given;
+    Tree tree{{"query", affine(query)}, {"keys", affines(keys)}, {"values", affines(values)}};
+    if (!is_one(scale)) tree["scale"] = expression_(scale);
+    if (mask.kind == Mask::Kind::causal) tree["mask"] = "causal";
+    if (mask.kind == Mask::Kind::window) tree["window"] = mask.width;
+    for (const auto& [age, bias] : age_bias) {
       tree["age_bias"].push_back(Tree::array({age, expression_(bias)}));
     }
-    if (given.kappa) tree["kappa"] = expression_(*given.kappa);
+    if (kappa) tree["kappa"] = expression_(*kappa);
     return tree;
   }
 
   [[nodiscard]] Tree layer(const Layer& given) const {
+    const auto& [mixer, mlp] = given;
     Tree tree;
-    if (const auto* attention = std::get_if<Attention>(&given.mixer)) {
-      tree["heads"] = list_of(attention->heads, [&](const Head& each) { return head(each); });
-      if (attention->residual) tree["residual"] = true;
+    if (const auto* attention = std::get_if<Attention>(&mixer)) {
+      const auto& [heads, residual] = *attention;
+      tree["heads"] = list_of(heads, [&](const Head& each) { return head(each); });
+      if (residual) tree["residual"] = true;
     } else {
-      const auto& recurrence = std::get<Recurrence>(given.mixer);
-      tree["steps"] = affines(recurrence.steps);
-      tree["initial"] = vector(recurrence.initial);
-      if (!recurrence.blank.empty()) tree["blank"] = vector(recurrence.blank);
+      const auto& [steps, initial, blank] = std::get<Recurrence>(mixer);
+      tree["steps"] = affines(steps);
+      tree["initial"] = vector(initial);
+      if (!blank.empty()) tree["blank"] = vector(blank);
     }
-    if (!given.mlp.empty()) tree["mlp"] = vector(given.mlp);
+    if (!mlp.empty()) tree["mlp"] = vector(mlp);
     return tree;
   }
 

@@ -6,7 +6,6 @@
 #include <array>
 
 #include "attest/numeric/errors.hpp"
-#include "numeric/onward_format.hpp"
 #include "numeric/rational_math.hpp"
 #include "support/spelling.hpp"
 
@@ -41,10 +40,6 @@ Format::Format(Kind kind, std::string name, long fraction_bits)
 Format Format::fixed(long fraction_bits) { return {Kind::fixed, "fixed", fraction_bits}; }
 
 Format Format::exact() { return {Kind::exact, "exact", 0}; }
-
-Format onward_format(long fraction_bits) {
-  return {Format::Kind::fixed_onward, "fixed", fraction_bits};
-}
 
 std::vector<std::string> Format::names() {
   std::vector<std::string> names;

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "numeric/rational_math.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 
@@ -101,7 +102,7 @@ bool Interval::is_bounded() const { return mpfi_bounded_p(&value_) != 0; }
 Enclosure Interval::enclosure(long fraction_bits) const {
   Interval scaled(bits());
   mpfi_mul_2si(&scaled.value_, &value_, fraction_bits);
-  if (!scaled.is_bounded()) throw std::logic_error("an unbounded interval has no enclosure");
+  if (!scaled.is_bounded()) report_broken("an unbounded interval has no enclosure");
   Integer lower;
   Integer upper;
   mpfr_get_z(lower.backend().data(), &scaled.value_.left, MPFR_RNDD);

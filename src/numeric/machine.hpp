@@ -7,6 +7,7 @@
 
 #include "numeric/enclosure_math.hpp"
 #include "numeric/program.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 
@@ -135,7 +136,7 @@ class Machine {
       case Op::floor:
         return {to_integers(a, Direction::down)};
       default:
-        throw std::logic_error("not an arithmetic step");
+        report_broken("not an arithmetic step");
     }
   }
 

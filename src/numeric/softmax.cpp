@@ -4,6 +4,7 @@
 
 #include "numeric/exp_sum.hpp"
 #include "numeric/interval.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 namespace {
@@ -120,6 +121,10 @@ Values softmax_mean(const std::vector<Cell>& cells, long bits) {
 }
 
 Values rounded_softmax_mean(const std::vector<Cell>& cells, const Format& format) {
+  const auto is_known = [](const Cell& cell) {
+    return cell.score.is_point() && std::ranges::all_of(cell.value, &Enclosure::is_point);
+  };
+  ensure(std::ranges::all_of(cells, is_known), "the sign test met an irrational number");
   const std::vector<Cell> merged = merge_equal_scores(cells);
   for (long bits = format.fraction_bits() + 40;; bits *= 2) {
     Values mean = mean_of_merged(merged, bits);

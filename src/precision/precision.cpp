@@ -8,7 +8,6 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
-#include "numeric/onward_format.hpp"
 #include "precision/witness.hpp"
 #include "run/time_limit.hpp"
 
@@ -34,7 +33,8 @@ class PrecisionSearch {
  private:
   /// Returns whether to go on.
   bool step(long fraction_bits) {
-    CheckResult checked = check_briefly(*subject_, Format::fixed(fraction_bits), options_);
+    Job job{StoredArithmetic{Format::fixed(fraction_bits)}, options_};
+    CheckResult checked = check_briefly(*subject_, job);
     if (checked.verdict == Verdict::undecided || past_deadline(options_)) {
       result_.limit = checked.limit.empty() ? kTimeLimitMessage : checked.limit;
       interrupted_ = true;
@@ -45,7 +45,7 @@ class PrecisionSearch {
       return false;
     }
     const CheckResult& kept = result_.by_fraction_bits.emplace_back(std::move(checked));
-    const Format onward = onward_format(fraction_bits);
+    const OutwardArithmetic onward{fraction_bits};
     if (kept.verdict == Verdict::refuted) {
       passes_in_a_row_ = 0;
       WitnessRunner runner(*subject_, onward);
@@ -55,20 +55,20 @@ class PrecisionSearch {
       return !result_.proved;
     }
     // A run that only the plain evaluator can close is slow, and the next F will close faster.
-    result_.proved =
-        covers(onward, passes_in_a_row_ < passes_in_doubles_).verdict == Verdict::certified;
+    const Effort effort = passes_in_a_row_ < passes_in_doubles_ ? Effort::glance : Effort::full;
+    result_.proved = covers(onward, effort).verdict == Verdict::certified;
     return !result_.proved && (++passes_in_a_row_ != kPatience || intervals_will_close());
   }
 
   bool intervals_will_close() {
-    const Format finest_format = onward_format(max_bits_);
-    if (covers(finest_format, true).verdict == Verdict::certified) {
+    const OutwardArithmetic finest_run{max_bits_};
+    if (covers(finest_run, Effort::glance).verdict == Verdict::certified) {
       passes_in_doubles_ = 3 * kPatience;
       return true;
     }
-    CheckResult finest = covers(finest_format);
+    CheckResult finest = covers(finest_run);
     if (finest.verdict == Verdict::undecided) {
-      exact_fails_ = covers(Format::exact()).verdict == Verdict::refuted;
+      exact_fails_ = covers(StoredArithmetic{Format::exact()}).verdict == Verdict::refuted;
       interrupted_ = past_deadline(options_);
       if (interrupted_) result_.limit = kTimeLimitMessage;
       return false;
@@ -79,11 +79,12 @@ class PrecisionSearch {
   }
 
   /// A method that suits rounded numbers need not suit intervals, so the checker chooses.
-  [[nodiscard]] CheckResult covers(const Format& format, bool doubles_only = false) const {
+  [[nodiscard]] CheckResult covers(const Arithmetic& arithmetic,
+                                   Effort effort = Effort::full) const {
     Options any_method = options_;
     any_method.method = Method::automatic;
-    if (doubles_only) any_method.working_bits = kDoublesOnly;
-    return check_briefly(*subject_, format, any_method);
+    Job job{arithmetic, any_method, effort};
+    return check_briefly(*subject_, job);
   }
 
   void name_thresholds() {

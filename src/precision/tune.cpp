@@ -41,14 +41,13 @@ class CandidateCursor final : public Cursor {
 
   void seek(std::uint64_t rank) override { rank_ = rank; }
   void advance() override { ++rank_; }
-  [[nodiscard]] Runs input() const override { return {}; }
 
   Outcome visit(Tally& /*tally*/) override {
     const Subject subject = (*candidates_->family)(candidates_->temperature(rank_));
     validate_subject(subject);
-    const Format format = Format::fixed(candidates_->fraction_bits);
+    Job job{StoredArithmetic{Format::fixed(candidates_->fraction_bits)}, candidates_->options};
     const long integer_bits = candidates_->bits - 1 - candidates_->fraction_bits;
-    WitnessRunner runner(subject, format);
+    WitnessRunner runner(subject, job.arithmetic);
     for (auto witness = witnesses_.begin(); witness != witnesses_.end(); ++witness) {
       if (runner.fails_on(*witness)) {
         std::rotate(witnesses_.begin(), witness, witness + 1);
@@ -56,7 +55,7 @@ class CandidateCursor final : public Cursor {
       }
     }
     if (runner.integer_bits() > integer_bits) return Outcome::open;
-    CheckResult result = decided(check_briefly(subject, format, candidates_->options));
+    CheckResult result = decided(check_briefly(subject, job));
     if (result.verdict == Verdict::certified) {
       return result.integer_bits <= integer_bits ? Outcome::wrong : Outcome::open;
     }
@@ -89,8 +88,9 @@ void try_precision(const Family& family, const Options& options, long bits,
     const Candidates candidates{&family, alone, bits, fraction_bits, first};
     const Scan scan{end.convert_to<std::uint64_t>() - first, kStepsPerCandidate, StopAt::wrong,
                     [&] { return std::make_unique<CandidateCursor>(candidates); },
-                    fmt::format("tune p={} F={} from {} by {} to {} bits", bits, fraction_bits,
-                                first, name_of(options.method), options.working_bits)};
+                    fmt::format("tune p={} F={} from {} by {} to {} bits{}", bits, fraction_bits,
+                                first, name_of(options.method), options.working_bits,
+                                options.kernel ? "" : " plainly")};
     Options outer = options;
     if (options.on_progress) {
       outer.on_progress = [&](double share) {

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 
-#include "model/structure.hpp"
+#include "model/stored_unit.hpp"
 #include "model/validate.hpp"
 
 namespace attest {
 
-WitnessRunner::WitnessRunner(const Subject& subject, Format format)
-    : subject_(&subject), format_(std::move(format)) {
+WitnessRunner::WitnessRunner(const Subject& subject, Arithmetic arithmetic)
+    : subject_(&subject), arithmetic_(std::move(arithmetic)) {
   const auto* claim = std::get_if<Claim>(&subject);
   if (claim == nullptr) return;
-  if (const ForwardPass* pass = evaluator_.emplace(*claim, format_, 0).first_pass()) {
+  if (const ForwardPass* pass =
+          evaluator_.emplace(*claim, arithmetic_, kLeastWorkingBits).first_pass()) {
     integer_bits_ = pass->integer_bits();
   }
 }
@@ -19,12 +20,12 @@ WitnessRunner::WitnessRunner(const Subject& subject, Format format)
 bool WitnessRunner::fails_on(const Counterexample& witness) {
   if (evaluator_) {
     // A family may change more than its temperature, so the input must still be one of its own.
-    const Claim& claim = evaluator_->claim();
     const auto fits = [&](const TokenRun& run) {
-      return run.token <= claim.model.embedding.alphabet() &&
-             (run.count == 1 || !why_order_matters(claim));
+      return run.token <= evaluator_->network().alphabet() &&
+             (run.count == 1 || evaluator_->facts().ignores_order);
     };
-    if (!can_run_on(claim, length_of(witness.input)) || !std::ranges::all_of(witness.input, fits) ||
+    if (!evaluator_->can_run_on(length_of(witness.input)) ||
+        !std::ranges::all_of(witness.input, fits) ||
         !evaluator_->oracle().promises(witness.input)) {
       return false;
     }
@@ -37,7 +38,7 @@ bool WitnessRunner::fails_on(const Counterexample& witness) {
       !is_subset_of(unit, witness.averaging.subsets.at(0))) {
     return false;
   }
-  const AveragingEvaluation run = evaluate(unit, format_, witness.averaging);
+  const AveragingEvaluation run = evaluate_unit(unit, arithmetic_, witness.averaging);
   integer_bits_ = std::max(integer_bits_, run.integer_bits);
   return run.fault || run.rows[0].error.lower() > unit.tolerance;
 }

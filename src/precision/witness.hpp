@@ -8,7 +8,7 @@ namespace attest {
 /// Runs the plain evaluator on the witnesses of other checks. The subject must outlive it.
 class WitnessRunner {
  public:
-  WitnessRunner(const Subject& subject, Format format);
+  WitnessRunner(const Subject& subject, Arithmetic arithmetic);
 
   /// Whether it is proved to fail on this one.
   bool fails_on(const Counterexample& witness);
@@ -17,7 +17,7 @@ class WitnessRunner {
 
  private:
   const Subject* subject_;
-  Format format_;
+  Arithmetic arithmetic_;
   std::optional<Evaluator> evaluator_;
   long integer_bits_ = 0;
 };

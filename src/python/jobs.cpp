@@ -139,6 +139,7 @@ void bind_settings(py::module_& core) {
   py::class_<Options>(core, "Options")
       .def(py::init())
       .def_readwrite("count", &Options::count)
+      .def_readwrite("kernel", &Options::kernel)
       .def_readwrite("threads", &Options::threads)
       .def_readwrite("max_steps", &Options::max_steps)
       .def_readwrite("max_states", &Options::max_states)

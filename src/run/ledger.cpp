@@ -6,6 +6,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "run/progress_json.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 namespace {
@@ -49,7 +50,7 @@ bool add_slice(const nlohmann::json& slice, const Scan& scan, Progress& progress
   const bool timed_out = slice.at("timed_out");
   const bool is_whole = added.tally.visited == added.done - progress.done;
   if (slice.at("first") != progress.done || !(is_whole || timed_out || scan.ends_at(added.tally))) {
-    throw std::logic_error("the ranges of a scan do not add up");
+    report_broken("the ranges of a scan do not add up");
   }
   progress.tally.merge(added.tally);
   progress.done = added.done;
@@ -86,7 +87,7 @@ void Ledger::begin(const std::string& job, const ProgressByScan& saved, Saver sa
 }
 
 ScanResult Ledger::run(const std::string& subject, const Scan& scan, const Options& options) {
-  const std::string key = fmt::format("{} | {} | {} cases", subject, scan.name, scan.cases);
+  const std::string key = fmt::format("{} | {} | {} cases", subject, scan.name.value(), scan.cases);
   const auto known = progress_.find(key);
   Progress progress = known != progress_.end() ? known->second : Progress();
   ScanRunner runner(scan);

@@ -123,6 +123,12 @@ class SharedScan {
 
 }  // namespace
 
+void Workload::add(const Workload& other) {
+  by_lanes += other.by_lanes;
+  by_kernel += other.by_kernel;
+  by_plain += other.by_plain;
+}
+
 void Tally::note_error(const Enclosure& error) {
   worst_error = worst_error ? Enclosure(std::max(worst_error->lower(), error.lower()),
                                         std::max(worst_error->upper(), error.upper()))
@@ -137,6 +143,7 @@ void Tally::merge(const Tally& other) {
   failures += other.failures;
   asked = asked || other.asked;
   integer_bits = std::max(integer_bits, other.integer_bits);
+  workload.add(other.workload);
   if (other.worst_error) note_error(*other.worst_error);
 }
 
@@ -150,7 +157,7 @@ bool Scan::ends_at(const Tally& tally) const {
          (tally.first_open && ends_at(Outcome::open));
 }
 
-Runs Scan::input_at(std::uint64_t rank) const {
+std::optional<Runs> Scan::input_at(std::uint64_t rank) const {
   const std::unique_ptr<Cursor> cursor = make_cursor();
   Tally ignored;
   cursor->seek(rank);
@@ -186,7 +193,7 @@ ScanResult ScanRunner::run(std::uint64_t first, std::uint64_t end, const Options
 }
 
 ScanResult run_scan(const Scan& scan, const Options& options) {
-  if (!options.ledger || scan.name.empty()) return ScanRunner(scan).run(0, scan.cases, options);
+  if (!options.ledger || !scan.name) return ScanRunner(scan).run(0, scan.cases, options);
   return options.ledger->ledger->run(options.ledger->subject, scan, options);
 }
 

@@ -5,10 +5,20 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "attest/check/check.hpp"
 
 namespace attest {
+
+/// How many cases each evaluator decided. No verdict depends on it, and no checkpoint holds it.
+struct Workload {
+  std::uint64_t by_lanes = 0;
+  std::uint64_t by_kernel = 0;
+  std::uint64_t by_plain = 0;
+
+  void add(const Workload& other);
+};
 
 struct Tally {
   std::uint64_t visited = 0;
@@ -21,6 +31,7 @@ struct Tally {
   bool asked = false;
   long integer_bits = 0;
   std::optional<Enclosure> worst_error;
+  Workload workload;
 
   void note_error(const Enclosure& error);
   void merge(const Tally& other);
@@ -40,8 +51,8 @@ class Cursor {
   /// Never called on the last case.
   virtual void advance() = 0;
   virtual Outcome visit(Tally& tally) = 0;
-  /// The input that decided the last visit. It may be empty if the visit was cut short.
-  [[nodiscard]] virtual Runs input() const = 0;
+  /// The input that decided the last visit, if there is one and the visit got that far.
+  [[nodiscard]] virtual std::optional<Runs> input() const { return {}; }
 };
 
 enum class StopAt { nothing, wrong, wrong_or_open };
@@ -53,14 +64,14 @@ struct Scan {
   std::function<std::unique_ptr<Cursor>()> make_cursor;
   /// With the subject, it must fix what each case means, since a checkpoint files the tally under
   /// it. So rename a scan whose order of cases changes. Without a name, nothing is saved or shared.
-  std::string name = {};
+  std::optional<std::string> name = {};
 
   /// Whether no later case matters.
   [[nodiscard]] bool ends_at(Outcome outcome) const;
   [[nodiscard]] bool ends_at(const Tally& tally) const;
 
-  /// The input that decides the case of this rank.
-  [[nodiscard]] Runs input_at(std::uint64_t rank) const;
+  /// The input that decides the case of this rank, unless time runs out first.
+  [[nodiscard]] std::optional<Runs> input_at(std::uint64_t rank) const;
 };
 
 struct ScanResult {
@@ -84,9 +95,6 @@ std::size_t thread_count(const Options& options);
 
 /// An exception in any thread is thrown again here, unless an earlier case had ended the scan.
 ScanResult run_scan(const Scan& scan, const Options& options);
-
-/// As Options::working_bits: an input that the kernel leaves open stays open.
-inline constexpr long kDoublesOnly = 0;
 
 /// A cursor may throw this from inside a long case, to end the scan as timed out.
 struct DeadlinePassed : std::exception {};

@@ -21,58 +21,72 @@ struct Verdicts {
   }
 };
 
+Size large_if(bool is_large) { return is_large ? Size::large : Size::tiny; }
+
 }  // namespace
 
 TEST_CASE("enumerate agrees with the plain evaluator on random models") {
   Verdicts seen;
+  Workload workload;
   for (std::uint64_t seed = 0; seed < 600; ++seed) {
     INFO("seed " << seed);
     Random random(seed);
-    Claim claim = random_claim(random, false);
-    const Format format = random_format(random);
-    fit_task_to_model(claim, format, random, seed % 2 == 0 ? 0 : 4);
-    const Truth truth = plain_enumeration(claim, format);
+    Claim claim = random_claim(random, false, large_if(seed % 9 == 0));
+    const Arithmetic arithmetic = random_arithmetic(random);
+    fit_task_to_model(claim, arithmetic, random, seed % 2 == 0 ? 0 : 4);
+    const Truth truth = plain_enumeration(claim, arithmetic);
     seen.note(truth);
-    expect_agreement(claim, format, truth, {.method = Method::enumerate, .count = seed % 3 != 0});
+    workload.add(expect_agreement(claim, arithmetic, truth,
+                                  {.method = Method::enumerate, .count = seed % 4 != 1}));
   }
   CHECK((seen.right > 150 && seen.wrong > 150));
+  CHECK(workload.by_kernel > 6000);
+  CHECK(workload.by_plain > 500);
 }
 
 TEST_CASE("multisets agrees with the plain evaluator on random symmetric models") {
   Verdicts seen;
+  Workload workload;
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     INFO("seed " << seed);
     Random random(seed);
-    Claim claim = random_claim(random, true);
-    const Format format = random_format(random);
+    Claim claim = random_claim(random, true, large_if(seed % 7 == 0));
+    const Arithmetic arithmetic = random_arithmetic(random);
     // Wanting nothing leaves faults and the integer bits to be compared.
     std::get<Formula>(claim.task.rule).when = random.pick<Expr>({0, 1, count_of(1) == token_at(0)});
     if (random.one_in(4)) claim.task.promise.condition = count_of(1) >= 1;
-    const Truth truth = plain_enumeration(claim, format);
+    const Truth truth = plain_enumeration(claim, arithmetic);
     seen.note(truth);
-    expect_agreement(claim, format, truth, {.method = Method::multisets, .count = seed % 2 == 0});
+    workload.add(expect_agreement(claim, arithmetic, truth,
+                                  {.method = Method::multisets, .count = seed % 2 == 0}));
   }
+  CHECK(workload.by_kernel > 1000);
   CHECK((seen.right > 50 && seen.wrong > 50));
 }
 
 TEST_CASE("all methods agree with the plain evaluator on random matchers") {
   Verdicts seen;
+  Workload workload;
   for (std::uint64_t seed = 0; seed < 250; ++seed) {
     INFO("seed " << seed);
     Random random(seed);
     const std::size_t order = seed % 3 == 0 ? 3 : 2;
-    const Claim claim = random_matcher(random, order, false);
-    const Format format = random_format(random);
-    const Truth truth = plain_enumeration(claim, format);
+    const Claim claim = random_matcher(random, order, false, large_if(seed % 11 == 0));
+    const Arithmetic arithmetic = random_arithmetic(random);
+    const Truth truth = plain_enumeration(claim, arithmetic);
     seen.note(truth);
-    expect_agreement(claim, format, truth, {.method = Method::enumerate, .count = true});
-    expect_agreement(claim, format, truth, {.method = Method::multisets, .count = true});
-    const bool constants_fit = !evaluate(claim, format, {{1, *claim.task.length}}).fault;
+    workload.add(expect_agreement(claim, arithmetic, truth,
+                                  {.method = Method::enumerate, .count = true, .threads = 1}));
+    expect_agreement(claim, arithmetic, truth, {.method = Method::multisets, .count = true});
+    const bool constants_fit =
+        Evaluator(claim, arithmetic, kTestWorkingBits).first_pass() != nullptr;
     // At order 3, a blank with a part of a token's vector is outside the method.
     const Rational* stray = as_rational(claim.model.embedding.blank->at(0));
     if (constants_fit && (order == 2 || *stray == 0))
-      expect_agreement(claim, format, truth, {.method = Method::bounds});
+      expect_agreement(claim, arithmetic, truth, {.method = Method::bounds});
   }
+  CHECK(workload.by_lanes > 5000);
+  CHECK(workload.by_kernel > 5000);
   CHECK((seen.right > 50 && seen.wrong > 50));
 }
 
@@ -81,8 +95,9 @@ TEST_CASE("the lane kernel never contradicts the plain evaluator") {
   for (std::uint64_t seed = 0; seed < 150; ++seed) {
     INFO("seed " << seed);
     Random random(seed);
-    const Claim claim = random_matcher(random, seed % 4 == 0 ? 3 : 2, true);
-    Evaluator evaluator(claim, random_format(random), kTestWorkingBits);
+    const Claim claim =
+        random_matcher(random, seed % 4 == 0 ? 3 : 2, true, large_if(seed % 15 == 0));
+    Evaluator evaluator(claim, random_arithmetic(random), kTestWorkingBits);
     const auto lanes =
         LaneKernel::make(evaluator, std::vector(*claim.task.length, allowed_tokens(claim, 1)));
     if (!lanes) continue;
@@ -100,6 +115,20 @@ TEST_CASE("the lane kernel never contradicts the plain evaluator") {
     }
   }
   CHECK((seen[Outcome::right] > 500 && seen[Outcome::wrong] > 500));
+}
+
+TEST_CASE("with the kernel off, the plain evaluator alone gives the same results") {
+  Workload workload;
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    INFO("seed " << seed);
+    Random random(seed);
+    const Arithmetic arithmetic = random_arithmetic(random);
+    Claim claim = seed % 2 == 0 ? random_matcher(random, 2, true) : random_claim(random, false);
+    if (seed % 2 != 0) fit_task_to_model(claim, arithmetic, random, 8);
+    workload.add(expect_agreement(claim, arithmetic, plain_enumeration(claim, arithmetic),
+                                  {.count = true, .kernel = false}));
+  }
+  CHECK((workload.by_lanes == 0 && workload.by_kernel == 0 && workload.by_plain > 500));
 }
 
 TEST_CASE("multisets come in order, and seeking finds the same ones") {
@@ -125,7 +154,7 @@ TEST_CASE("heads that see only their own position agree with plain enumeration")
   Random random(63);
   for (int trial = 0; trial < 40; ++trial) {
     INFO(trial);
-    const Format format = random_format(random);
+    const Arithmetic arithmetic = random_arithmetic(random);
     Claim claim = random_claim(random, false);
     claim.model.embedding.blank.reset();
     for (Layer& layer : claim.model.layers) {
@@ -134,8 +163,8 @@ TEST_CASE("heads that see only their own position agree with plain enumeration")
       if (attention == nullptr) continue;
       for (Head& head : attention->heads) head.mask = Mask::window(1);
     }
-    fit_task_to_model(claim, format, random, 6);
-    expect_agreement(claim, format, plain_enumeration(claim, format),
+    fit_task_to_model(claim, arithmetic, random, 6);
+    expect_agreement(claim, arithmetic, plain_enumeration(claim, arithmetic),
                      {.count = true, .working_bits = kTestWorkingBits});
   }
 }

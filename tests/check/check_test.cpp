@@ -81,9 +81,9 @@ TEST_CASE("symmetric graphs are generated, each once") {
   Claim claim = scored_tokens(zeros(8), zeros(8), 3, 0);
   claim.task.promise.symmetric_graph = true;
   claim.task.rule = Formula{{mod(token_at(1) + token_at(2) * token_at(3), 3)}};
-  const Truth truth = plain_enumeration(claim, Format::fixed(0));
+  const Truth truth = plain_enumeration(claim, StoredArithmetic{Format::fixed(0)});
   CHECK(truth.inputs == 64);
-  expect_agreement(claim, Format::fixed(0), truth, {.count = true});
+  expect_agreement(claim, StoredArithmetic{Format::fixed(0)}, truth, {.count = true});
 }
 
 TEST_CASE("integer bits are measured over all inputs") {

@@ -7,7 +7,7 @@ namespace attest::test {
 namespace {
 
 /// A random model with windows, against an automaton.
-Claim random_windowed_claim(Random& random, const Format& format) {
+Claim random_windowed_claim(Random& random, const Arithmetic& arithmetic) {
   Claim claim = random_claim(random, false);
   claim.model.embedding.table.resize(1);
   for (Layer& layer : claim.model.layers) {
@@ -20,7 +20,7 @@ Claim random_windowed_claim(Random& random, const Format& format) {
   }
   claim.task.length = claim.model.embedding.alphabet() > 2 ? 3 : 5;
   // The automaton is the tree of all inputs, and wants what the model gives, but for a few.
-  fit_task_to_model(claim, format, random, random.one_in(2) ? 0 : 20);
+  fit_task_to_model(claim, arithmetic, random, random.one_in(2) ? 0 : 20);
   const Table table = std::get<Table>(claim.task.rule);
   const std::vector<std::size_t> no_moves(claim.model.embedding.alphabet());
   Automaton tree{{no_moves}, {{}}};
@@ -47,12 +47,12 @@ TEST_CASE("closure agrees with the plain evaluator on random windowed models") {
   for (std::uint64_t seed = 0; seed < 150; ++seed) {
     INFO("seed " << seed);
     Random random(seed);
-    const Format format = random_format(random);
-    const Claim claim = random_windowed_claim(random, format);
-    const Truth truth = plain_enumeration(claim, format);
+    const Arithmetic arithmetic = random_arithmetic(random);
+    const Claim claim = random_windowed_claim(random, arithmetic);
+    const Truth truth = plain_enumeration(claim, arithmetic);
     ++(truth.failures == 0 ? right : wrong);
-    expect_agreement(claim, format, truth, {.method = Method::closure});
-    expect_agreement(claim, format, truth, {.method = Method::enumerate, .count = true});
+    expect_agreement(claim, arithmetic, truth, {.method = Method::closure});
+    expect_agreement(claim, arithmetic, truth, {.method = Method::enumerate, .count = true});
   }
   CHECK((right > 30 && wrong > 30));
 }

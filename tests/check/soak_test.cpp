@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "helpers/random_claims.hpp"
+#include "model/evaluator.hpp"
 
 namespace attest::test {
 namespace {
@@ -11,40 +12,44 @@ std::uint64_t soak_setting(const char* name, std::uint64_t otherwise) {
   return text != nullptr ? std::stoull(text) : otherwise;
 }
 
+Size random_size(Random& random) { return random.one_in(16) ? Size::large : Size::tiny; }
+
 /// Puts the threshold on, or a hair from, a mean that really occurs.
-void aim_at_a_mean(Claim& claim, const Format& format, Random& random) {
+void aim_at_a_mean(Claim& claim, const Arithmetic& arithmetic, Random& random) {
   claim.model.layers[0].mlp.clear();
-  const Evaluation run = evaluate(claim, format, as_runs(random.pick(all_inputs(claim))));
+  const Evaluation run = Evaluator(claim, arithmetic, kTestWorkingBits)
+                             .evaluate(as_runs(random.pick(all_inputs(claim))));
   const Rational mean = run.rows[0].values.empty() ? Rational(0) : run.rows[0].values[0].lower();
   const Expr threshold = mean + random.between(-1, 1) * two_to(-random.between(1, 120));
   claim.model.layers[0].mlp = {random.one_in(2) ? coordinate(0) > threshold
                                                 : coordinate(0) >= threshold};
 }
 
-Truth soak_matcher(Random& random, const Format& format) {
+Truth soak_matcher(Random& random, const Arithmetic& arithmetic) {
   const bool positional = random.one_in(4);
-  Claim claim = random_matcher(random, random.size(2, 3), positional);
-  if (random.one_in(2)) aim_at_a_mean(claim, format, random);
-  Truth truth = plain_enumeration(claim, format);
-  expect_agreement(claim, format, truth, {.method = Method::enumerate, .count = true});
+  const std::size_t order = random.size(2, 3);
+  Claim claim = random_matcher(random, order, positional, random_size(random));
+  if (random.one_in(2)) aim_at_a_mean(claim, arithmetic, random);
+  Truth truth = plain_enumeration(claim, arithmetic);
+  expect_agreement(claim, arithmetic, truth, {.method = Method::enumerate, .count = true});
   if (positional) return truth;
-  expect_agreement(claim, format, truth, {.method = Method::multisets, .count = true});
+  expect_agreement(claim, arithmetic, truth, {.method = Method::multisets, .count = true});
   const std::string obstacle =
-      message_of([&] { expect_agreement(claim, format, truth, {.method = Method::bounds}); });
+      message_of([&] { expect_agreement(claim, arithmetic, truth, {.method = Method::bounds}); });
   REQUIRE((obstacle == "no error" || contains(obstacle, "does not apply")));
   return truth;
 }
 
-Truth soak_any_model(Random& random, const Format& format) {
+Truth soak_any_model(Random& random, const Arithmetic& arithmetic) {
   const bool symmetric = random.one_in(3);
-  Claim claim = random_claim(random, symmetric);
+  Claim claim = random_claim(random, symmetric, random_size(random));
   if (symmetric) {
     std::get<Formula>(claim.task.rule).when = random.pick<Expr>({0, 1, count_of(1) == token_at(0)});
   } else {
-    fit_task_to_model(claim, format, random, random.one_in(2) ? 0 : 4);
+    fit_task_to_model(claim, arithmetic, random, random.one_in(2) ? 0 : 4);
   }
-  Truth truth = plain_enumeration(claim, format);
-  expect_agreement(claim, format, truth,
+  Truth truth = plain_enumeration(claim, arithmetic);
+  expect_agreement(claim, arithmetic, truth,
                    {.method = symmetric ? Method::multisets : Method::enumerate, .count = true});
   return truth;
 }
@@ -59,8 +64,8 @@ TEST_CASE("soak: the fast paths agree with the plain evaluator") {
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     INFO("seed " << seed);
     Random random(seed);
-    const Format format = random_format(random);
-    const Truth truth = (seed % 3 == 0 ? soak_matcher : soak_any_model)(random, format);
+    const Arithmetic arithmetic = random_arithmetic(random);
+    const Truth truth = (seed % 3 == 0 ? soak_matcher : soak_any_model)(random, arithmetic);
     if (truth.failures > 0) ++wrong;
     if (truth.failures == 0 && truth.open == 0) ++right;
   }

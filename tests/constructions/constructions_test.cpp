@@ -97,7 +97,8 @@ TEST_CASE("the kernel counts each construction's failures as the plain evaluator
     INFO(name);
     const Claim claim = built_claim(name, parameters);
     for (const Format& format : {Format::fixed(1), Format::fixed(5), Format::exact()}) {
-      expect_agreement(claim, format, plain_enumeration(claim, format), {.count = true});
+      expect_agreement(claim, StoredArithmetic{format},
+                       plain_enumeration(claim, StoredArithmetic{format}), {.count = true});
     }
   }
 }

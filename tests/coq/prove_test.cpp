@@ -49,7 +49,7 @@ TEST_CASE("Coq: every construction is proved, and make checks the folder again")
     Random random(seed);
     Claim claim = random_claim(random, false);
     const Format format = Format::fixed(random.between(0, 6));
-    fit_task_to_model(claim, format, random, seed % 2 == 0 ? 0 : 4);
+    fit_task_to_model(claim, StoredArithmetic{format}, random, seed % 2 == 0 ? 0 : 4);
     const Construction unnamed{fmt::format("{} *) Qed. \"", seed), claim};
     const CheckResult result = check(claim, format);
     if (result.verdict != Verdict::undecided) goals.push_back(verdict_goal(unnamed, result));

@@ -3,10 +3,12 @@
 #include "check/method.hpp"
 #include "model/evaluator.hpp"
 #include "model/structure.hpp"
-#include "numeric/onward_format.hpp"
 
 namespace attest::test {
 namespace {
+
+/// A length, and the size of an alphabet.
+using Extent = std::pair<std::size_t, std::size_t>;
 
 /// Zeros, ones and halves make exact ties common.
 Expr random_constant(Random& random) {
@@ -123,13 +125,21 @@ Wanted what_it_gives(const Model& model, const RowResult& row) {
 
 Format random_format(Random& random) {
   if (random.one_in(4)) return Format::named(random.pick(Format::names()));
-  if (random.one_in(10)) return onward_format(random.between(0, 30));
   return Format::fixed(random.pick<long>({0, 0, 1, 1, 2, 3, 4, 6, 9, 20, 36, 45, 52, 70, 950}));
 }
 
-Claim random_claim(Random& random, bool symmetric) {
-  const std::size_t length = random.size(1, 3);
-  const std::size_t alphabet = length <= 2 && random.one_in(3) ? 1U << length : random.size(1, 3);
+Arithmetic random_arithmetic(Random& random) {
+  if (random.one_in(12)) return OutwardArithmetic{random.between(0, 30)};
+  return StoredArithmetic{random_format(random)};
+}
+
+Claim random_claim(Random& random, bool symmetric, Size size) {
+  std::size_t length = random.size(1, 3);
+  std::size_t alphabet = length <= 2 && random.one_in(3) ? 1U << length : random.size(1, 3);
+  if (size == Size::large) {
+    std::tie(length, alphabet) =
+        random.pick<Extent>({{6, 2}, {7, 2}, {4, 3}, {5, 3}, {3, 5}, {2, 12}, {3, 8}});
+  }
   std::size_t width = random.size(1, 2);
   Claim claim{{Embedding::of_tokens_and_positions(
                    alphabet, symmetric || random.one_in(2) ? 1 : length,
@@ -146,9 +156,14 @@ Claim random_claim(Random& random, bool symmetric) {
   return claim;
 }
 
-Claim random_matcher(Random& random, std::size_t order, bool positional) {
-  const std::size_t length = random.size(1, order == 2 ? 4 : 3);
-  const std::size_t modulus = positional && length < 3 ? random.size(1, 11) : random.size(1, 4);
+Claim random_matcher(Random& random, std::size_t order, bool positional, Size size) {
+  std::size_t length = random.size(1, order == 2 ? 4 : 3);
+  std::size_t modulus = positional && length < 3 ? random.size(1, 11) : random.size(1, 4);
+  if (size == Size::large) {
+    std::tie(length, modulus) = order == 2
+                                    ? random.pick<Extent>({{3, 11}, {4, 5}, {4, 6}, {5, 4}, {6, 3}})
+                                    : random.pick<Extent>({{5, 3}, {6, 3}, {8, 2}});
+  }
   const NamedValues parameters{
       {"N", std::to_string(length)},
       {"M", std::to_string(modulus)},
@@ -187,9 +202,10 @@ std::vector<Input> all_inputs(const Claim& claim) {
   return inputs;
 }
 
-void fit_task_to_model(Claim& claim, const Format& format, Random& random, std::size_t odds) {
+void fit_task_to_model(Claim& claim, const Arithmetic& arithmetic, Random& random,
+                       std::size_t odds) {
   Table table;
-  Evaluator evaluator(claim, format, 0);
+  Evaluator evaluator(claim, arithmetic, kLeastWorkingBits);
   for (const Input& input : all_inputs(claim)) {
     std::vector<Wanted>& wanted = table.rows[input];
     for (const RowResult& row : evaluator.evaluate(as_runs(input), false).rows) {
@@ -204,9 +220,9 @@ void fit_task_to_model(Claim& claim, const Format& format, Random& random, std::
   claim.task.rule = table;
 }
 
-Truth plain_enumeration(const Claim& claim, const Format& format) {
+Truth plain_enumeration(const Claim& claim, const Arithmetic& arithmetic) {
   Truth truth;
-  Evaluator evaluator(claim, format, kTestWorkingBits);
+  Evaluator evaluator(claim, arithmetic, kTestWorkingBits);
   for (const Input& input : all_inputs(claim)) {
     if (!evaluator.oracle().promises(as_runs(input))) continue;
     const Evaluation run = evaluator.evaluate(as_runs(input));
@@ -219,23 +235,28 @@ Truth plain_enumeration(const Claim& claim, const Format& format) {
   return truth;
 }
 
-void expect_agreement(const Claim& claim, const Format& format, const Truth& truth,
-                      const Options& options) {
+Workload expect_agreement(const Claim& claim, const Arithmetic& arithmetic, const Truth& truth,
+                          const Options& options) {
   Options limited = options;
   limited.working_bits = kTestWorkingBits;
+  Job job{arithmetic, limited};
   CheckResult result;
+  validate(claim);
   try {
-    result = check(claim, format, limited);
+    result = check_briefly(claim, job);
     if (result.verdict == Verdict::certified) REQUIRE(truth.asked);
   } catch (const NothingAsked& refusal) {
     REQUIRE_FALSE(truth.asked);
     result = refusal.result;
   }
-  INFO(name_of(result.method) << ", " << format.name() << " " << format.fraction_bits());
+  INFO(job.scan_name(result.method));
+  const auto* stored = std::get_if<StoredArithmetic>(&arithmetic);
+  const bool is_exact = stored != nullptr && stored->format.rounds();
   if (truth.failures > 0) REQUIRE(result.verdict != Verdict::certified);
-  if (truth.open > 0) return;  // a method may settle what the plain evaluator's intervals do not
+  // A method may settle what the plain evaluator's intervals do not.
+  if (truth.open > 0) return job.workload;
   if (truth.failures == 0) REQUIRE(result.verdict != Verdict::refuted);
-  if (!format.rounds() && result.verdict == Verdict::undecided) return;
+  if (!is_exact && result.verdict == Verdict::undecided) return job.workload;
   REQUIRE(result.verdict == (truth.failures == 0 ? Verdict::certified : Verdict::refuted));
   if (options.count) REQUIRE(result.failures == Integer(truth.failures));
   if (truth.failures == 0) {
@@ -244,6 +265,7 @@ void expect_agreement(const Claim& claim, const Format& format, const Truth& tru
   } else if (result.method == Method::enumerate || result.method == Method::multisets) {
     REQUIRE(spell_out(result.counterexample->input) == truth.first_failure);
   }
+  return job.workload;
 }
 
 }  // namespace attest::test

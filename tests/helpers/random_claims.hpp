@@ -2,6 +2,8 @@
 #pragma once
 
 #include "helpers/test.hpp"
+#include "model/arithmetic/arithmetic.hpp"
+#include "run/scan.hpp"
 
 namespace attest::test {
 
@@ -9,17 +11,23 @@ namespace attest::test {
 inline constexpr long kTestWorkingBits = 1024;
 
 Format random_format(Random& random);
+Arithmetic random_arithmetic(Random& random);
+
+/// A tiny claim has few enough inputs for Coq, and makes corner cases common. A large one has
+/// enough for the lanes to start, and for the kernel to build on its memos.
+enum class Size { tiny, large };
 
 /// Any model: several layers, masks, high orders, graph heads, recurrences, faulting MLPs. The task
 /// is 0 everywhere. With `symmetric`, it uses nothing that depends on the order of tokens.
-Claim random_claim(Random& random, bool symmetric);
+Claim random_claim(Random& random, bool symmetric, Size size = Size::tiny);
 
 /// One head with value 1 on tokens, a threshold and an Exists task. About half are right. With
 /// `positional`, it may also have masks, an age bias, or a task that reads positions.
-Claim random_matcher(Random& random, std::size_t order, bool positional);
+Claim random_matcher(Random& random, std::size_t order, bool positional, Size size = Size::tiny);
 
 /// Makes the task whatever the model outputs, but for about one input in `odds` if that is not 0.
-void fit_task_to_model(Claim& claim, const Format& format, Random& random, std::size_t odds);
+void fit_task_to_model(Claim& claim, const Arithmetic& arithmetic, Random& random,
+                       std::size_t odds);
 
 std::vector<Input> all_inputs(const Claim& claim);
 
@@ -33,10 +41,10 @@ struct Truth {
   long integer_bits = 0;
 };
 
-Truth plain_enumeration(const Claim& claim, const Format& format);
+Truth plain_enumeration(const Claim& claim, const Arithmetic& arithmetic);
 
-/// Checks a method's whole result against the truth.
-void expect_agreement(const Claim& claim, const Format& format, const Truth& truth,
-                      const Options& options);
+/// Checks a method's whole result against the truth, and returns who decided its cases.
+Workload expect_agreement(const Claim& claim, const Arithmetic& arithmetic, const Truth& truth,
+                          const Options& options);
 
 }  // namespace attest::test

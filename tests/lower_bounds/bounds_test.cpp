@@ -142,11 +142,12 @@ TEST_CASE("random heads as messages match the evaluator") {
 
 TEST_CASE("messages need time to travel, and carry the input") {
   const Claim claim = built_claim("match2", {{"N", "4"}, {"M", "3"}});
-  const StoredModel stored(claim.model, Format::fixed(8), 128);
+  Evaluator evaluator(claim, StoredArithmetic{Format::fixed(8)}, kLeastWorkingBits);
+  const ForwardPass& pass = *evaluator.first_pass();
   const CongestGraph graph(4, TreeShape::left_heavy);
-  const CongestRun matched = run_as_messages(graph, stored, 0, {1, 1, 1, 2});
+  const CongestRun matched = run_as_messages(graph, pass, {1, 1, 1, 2});
   CHECK(matched.outputs[0][0].lower() > Rational(1, 3));
-  CHECK(run_as_messages(graph, stored, 0, {1, 1, 1, 1}).outputs[0][0] == Enclosure());
+  CHECK(run_as_messages(graph, pass, {1, 1, 1, 1}).outputs[0][0] == Enclosure());
   CHECK(matched.rounds == 7 + 2 + 2 + 2);  // 7 words down and 2 up, pipelined over 3 levels
   CHECK(matched.words_across_cut == 18);
 }

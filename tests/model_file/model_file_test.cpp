@@ -94,11 +94,12 @@ TEST_CASE("random claims survive a file") {
     const Format format = random_format(random);
     Claim claim = trial % 3 == 0 ? random_matcher(random, 2 + random.size(0, 1), true)
                                  : random_claim(random, trial % 3 == 1);
-    if (trial % 3 != 0) fit_task_to_model(claim, format, random, 6);
+    if (trial % 3 != 0) fit_task_to_model(claim, StoredArithmetic{format}, random, 6);
     const std::string text = write_document({claim});
     const ModelDocument read = read_document(text);
     CHECK(write_document(read) == text);
-    expect_agreement(std::get<Claim>(read.subject), format, plain_enumeration(claim, format),
+    expect_agreement(std::get<Claim>(read.subject), StoredArithmetic{format},
+                     plain_enumeration(claim, StoredArithmetic{format}),
                      {.count = true, .working_bits = kTestWorkingBits});
   }
 }

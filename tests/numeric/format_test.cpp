@@ -55,7 +55,8 @@ TEST_CASE("rounding a double gives what rounding the rational gives") {
     const long bits = random.pick<long>({3, 5, 9, 12, 25, 53});
     const Rational value = random.between(-(1L << bits), 1L << bits) *
                            two_to(random.between(random.one_in(4) ? -200 : -12, 8) - bits + 3);
-    const FastInterval rounded = FastStore(Store(format, 64)).round(FastInterval(Enclosure(value)));
+    const FastInterval rounded =
+        FastStore(StoredArithmetic{format}, 0).round(FastInterval(Enclosure(value)));
     REQUIRE(rounded.enclosure() == Enclosure(format.round(value)));
   }
 }

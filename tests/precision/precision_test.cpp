@@ -1,7 +1,7 @@
+#include "check/method.hpp"
 #include "helpers/files.hpp"
 #include "helpers/random_claims.hpp"
 #include "helpers/small_claims.hpp"
-#include "numeric/onward_format.hpp"
 
 namespace attest::test {
 
@@ -29,7 +29,9 @@ TEST_CASE("a verdict on all finer formats holds for each of them") {
     Random random(seed);
     const Claim claim = random_matcher(random, seed % 5 == 0 ? 3 : 2, seed % 2 == 0);
     const long first = random.between(0, 10);
-    const Verdict onward = check(claim, onward_format(first)).verdict;
+    const Options options;
+    Job job{OutwardArithmetic{first}, options};
+    const Verdict onward = check_briefly(claim, job).verdict;
     ++seen[onward];
     if (onward == Verdict::undecided) continue;
     for (const long extra : {0, 1, 2, 3, 7, 40}) {

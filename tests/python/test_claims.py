@@ -269,5 +269,31 @@ def test_an_option_that_a_job_would_ignore_is_refused():
     assert attest.tune("match2", max_bits=3).verdict == "undecided"
 
 
+def test_the_kernel_can_be_turned_off():
+    claim = match2(3, 5)
+    assert attest.check(claim, frac=6).method != attest.check(match2(10**6, 5), frac=6).method
+    assert str(attest.check(claim, frac=6, kernel=False)) == str(attest.check(claim, frac=6))
+    with pytest.raises(attest.InputError, match="kernel is off"):
+        attest.check(claim, frac=6, method="bounds", kernel=False)
+    with pytest.raises(attest.InputError, match="True or False"):
+        attest.check(claim, frac=6, kernel="off")
+    for make in "match2", match2:
+        with pytest.raises(attest.InputError, match="kernel is off"):
+            attest.table(make, N=3, M=5, method="bounds", kernel=False)
+
+
+def test_a_function_keeps_its_own_parameter_called_kernel():
+    def by_name(kernel, c=None):
+        return match2(2, kernel, c)
+
+    def by_keywords(**given):
+        return match2(2, given["kernel"], given.get("c"))
+
+    for make in by_name, by_keywords:
+        rows = attest.table(make, kernel=[2, 3]).to_dict()["rows"]
+        assert [str(row["parameters"]["kernel"]) for row in rows] == ["2", "3"]
+        assert attest.tune(make, kernel=3).least == attest.tune(match2, N=2, M=3).least
+
+
 def test_a_check_reports_delta_as_the_command_does():
     assert "delta: between 0.404" in repr(attest.check(attest.build("qsa-rip", keys="hadamard")))

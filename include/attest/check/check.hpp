@@ -46,6 +46,8 @@ struct Options {
   std::function<bool()> interrupted = {};
   /// Internal. The command line keeps checkpoints and MPI here.
   std::shared_ptr<const LedgerEntry> ledger = {};
+  /// Without the kernel only the plain evaluator runs: no doubles, and so no `bounds`.
+  bool kernel = true;
 };
 
 /// A failing input, as the plain evaluator replayed it.

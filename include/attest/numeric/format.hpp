@@ -11,7 +11,7 @@ namespace attest {
 /// How stored numbers are rounded. What happens between two stores is always exact.
 class Format {
  public:
-  /// The last is internal, and no result has it.
+  /// No format has the last.
   enum class Kind { fixed, floating, exact, fixed_onward };
 
   static constexpr long kMostFractionBits = 4096;
@@ -42,7 +42,6 @@ class Format {
   [[nodiscard]] const Rational& largest_float() const { return largest_; }
 
  private:
-  friend Format onward_format(long fraction_bits);
   Format(Kind kind, std::string name, long fraction_bits);
 
   Kind kind_;

@@ -9,8 +9,8 @@
 #include <cmath>
 
 #include "check/bounds/monotone.hpp"
+#include "check/bounds/row_judge.hpp"
 #include "model/structure.hpp"
-#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {
@@ -18,92 +18,68 @@ namespace {
 /// Order 3 keeps a few matrices over pairs of tokens.
 constexpr std::size_t kMostTripleTokens = 2048;
 
-std::optional<std::string> structural_obstacle(const Claim& claim, const Options& options) {
-  if (auto reason = why_order_matters(claim)) return reason;
-  const Model& model = claim.model;
-  const Shape shape = shape_of(model);
-  const auto* exists = std::get_if<Exists>(&claim.task.rule);
-  if (options.count) return "it cannot count failures";
-  if (shape.depth != 1 || shape.heads != 1) return "it needs one layer with one head";
-  if (shape.residual) return "the layer has a residual";
-  if (shape.order > 3 || exists == nullptr || exists->arity + 1 != shape.order) {
-    return "it needs a head of order 2 or 3, and a task that asks for one matching token a key";
-  }
-  if (shape.order == 3 && model.embedding.alphabet() > kMostTripleTokens) {
-    return "at order 3 it takes at most " + std::to_string(kMostTripleTokens) + " tokens";
-  }
-  if (has_promise(claim.task)) return "the task has a promise";
-  if (!model.embedding.blank) return "the model has no blank token";
-  if (shape.value_width != 1 || model.readout != Readout::value) {
-    return "the head and the model must each output one number";
-  }
-  return {};
-}
-
 /// At order 3, whether a cell of the blank and a token scores the same for every token.
-bool mixed_cells_are_alike(const StoredModel& model) {
-  const std::vector<StoredAffine>& keys = model.layers[0].heads[0].keys;
+bool mixed_cells_are_alike(const std::vector<Wire>& keys, const Wires& blank, const Wires& first,
+                           const Wires& token) {
   for (std::size_t side = 0; side < 2; ++side) {
-    const Values blank = keys[side].image(*model.blank);
-    const Values first = keys[1 - side].image(model.embedding[0][0]);
-    for (const Values& token : model.embedding[0]) {
-      const Values key = keys[1 - side].image(token);
-      for (std::size_t d = 0; d < key.size(); ++d) {
-        if (blank[d] != Enclosure() && !(key[d].is_point() && key[d] == first[d])) return false;
-      }
+    const Wire other = keys[1 - side];
+    for (std::size_t d = 0; d < token[other].size(); ++d) {
+      const Enclosure& key = token[other][d];
+      if (blank[keys[side]][d] != Enclosure() && !(key.is_point() && key == first[other][d]))
+        return false;
     }
   }
   return true;
 }
 
+/// Facts vouches for the claim's form. These are the conditions on its stored numbers.
 std::optional<std::string> numeric_obstacle(Evaluator& evaluator) {
-  const ForwardPass* pass = evaluator.first_pass();
+  ForwardPass* pass = evaluator.first_pass();
   if (pass == nullptr) return "a constant cannot be stored";
   const StoredModel& model = pass->model();
-  const StoredLayer& layer = model.layers[0];
-  if (layer.mlp && !is_provably_monotone(*layer.mlp)) return "the MLP is not provably monotone";
-  const auto has_value = [&](const Values& stream, const Enclosure& value) {
-    return std::ranges::all_of(layer.heads[0].values, [&](const StoredAffine& map) {
-      return map.image(stream)[0] == value;
-    });
-  };
-  const Enclosure one(1);
-  if (!has_value(*model.blank, Enclosure()) ||
-      !std::ranges::all_of(model.embedding[0],
-                           [&](auto& token) { return has_value(token, one); })) {
-    return "the stored value must be 1 for every token and 0 for the blank";
+  const Block& block = model.network->blocks->front();
+  if (block.mlp && !is_provably_monotone(model.get<step::Apply>(*block.mlp).function)) {
+    return "the MLP is not provably monotone";
   }
-  if (layer.heads[0].keys.size() == 2 && !mixed_cells_are_alike(model)) {
-    return "a cell of the blank and a token must score the same for every token";
+  const StoredHead& head = model.get<step::Attend>(block.heads[0]);
+  const Wires blank = project_token(*pass, kBlank);
+  const Wires first = project_token(*pass, 1);
+  bool are_alike = true;
+  for (Token token = kBlank; token <= model.network->alphabet(); ++token) {
+    const Wires own = project_token(*pass, token);
+    const Enclosure wanted(token == kBlank ? 0 : 1);
+    if (std::ranges::any_of(head.values, [&](Wire value) { return own[value][0] != wanted; })) {
+      return "the stored value must be 1 for every token and 0 for the blank";
+    }
+    if (token == kBlank || head.keys.size() != 2) continue;
+    are_alike = are_alike && mixed_cells_are_alike(head.keys, blank, first, own);
   }
+  if (!are_alike) return "a cell of the blank and a token must score the same for every token";
   return {};
 }
 
-CheckResult scan_rows(Evaluator& evaluator, double steps_each, const Options& options,
-                      const std::string& variant,
+CheckResult scan_rows(Evaluator& evaluator, double steps_each, Job& job, const std::string& variant,
                       std::function<std::unique_ptr<Cursor>()> make_cursor) {
-  const Claim& claim = evaluator.claim();
-  const std::size_t alphabet = claim.model.embedding.alphabet();
-  const Scan scan{alphabet, steps_each, stopping_rule(evaluator.format(), options),
-                  std::move(make_cursor),
-                  scan_name(Method::bounds, evaluator.format(), options) + variant};
-  return scan_inputs(evaluator, scan, {alphabet, *claim.task.length}, options);
+  const std::size_t alphabet = evaluator.network().alphabet();
+  const Scan scan{alphabet, steps_each, job.stopping_rule(), std::move(make_cursor),
+                  job.scan_name(Method::bounds) + variant};
+  return scan_inputs(evaluator, scan, {alphabet, *evaluator.task().length}, job);
 }
 
 /// A row that is hard to decide must not hold up one that plainly fails, so all get a brief look
 /// first.
-CheckResult run_triples(Evaluator& evaluator, double steps_each, const Options& options) {
+CheckResult run_triples(Evaluator& evaluator, double steps_each, Job& job) {
+  const Options& options = job.options;
   constexpr std::size_t kBranchesInFirstLook = 300;
-  const bool is_a_try =
-      evaluator.format().kind() == Format::Kind::fixed_onward;  // the next F may be easier
+  const bool is_a_try = !gains_by_refining(job.arithmetic);  // the next F may be easier
   const std::size_t most =
       is_a_try ? std::min(options.max_states, 30 * kBranchesInFirstLook) : options.max_states;
   for (std::size_t branches = kBranchesInFirstLook;; branches *= 30) {
     branches = std::min(branches, most);
     CheckResult result =
-        scan_rows(evaluator, steps_each, options, fmt::format(" within {} branches", branches),
-                  [&] { return make_triple_cursor(evaluator, options, branches); });
-    if (result.verdict != Verdict::undecided || result.limit == kTimeLimitMessage) return result;
+        scan_rows(evaluator, steps_each, job, fmt::format(" within {} branches", branches),
+                  [&] { return make_triple_cursor(evaluator, job, branches); });
+    if (result.verdict != Verdict::undecided || job.timed_out) return result;
     if (branches < most) continue;
     result.limit = fmt::format(
         "bounds left a row open, at a near tie or after {} branches; raise --max-states or "
@@ -115,17 +91,25 @@ CheckResult run_triples(Evaluator& evaluator, double steps_each, const Options& 
 
 }  // namespace
 
-Plan plan_bounds(Evaluator& evaluator, const Options& options) {
-  const Claim& claim = evaluator.claim();
-  if (auto reason = structural_obstacle(claim, options)) return {Method::bounds, reason};
+Plan plan_bounds(Evaluator& evaluator, Job& job) {
+  if (const Fact sound = evaluator.facts().has_extreme_inputs & evaluator.facts().suits_kernel;
+      !sound) {
+    return {Method::bounds, sound.why_not()};
+  }
+  if (job.options.count) return {Method::bounds, "it cannot count failures"};
+  if (!job.options.kernel) return {Method::bounds, "it works in doubles, and the kernel is off"};
+  const std::size_t alphabet = evaluator.network().alphabet();
+  const bool has_triples = std::get<Exists>(evaluator.task().rule).arity == 2;
+  if (has_triples && alphabet > kMostTripleTokens) {
+    return {Method::bounds,
+            fmt::format("at order 3 it takes at most {} tokens", kMostTripleTokens)};
+  }
   if (auto reason = numeric_obstacle(evaluator)) return {Method::bounds, reason};
-  const std::size_t alphabet = claim.model.embedding.alphabet();
-  const bool has_triples = shape_of(claim.model).order == 3;
   const auto tokens = static_cast<double>(alphabet);
   const double each = has_triples ? 200 * tokens * tokens + 200'000 : 30 * tokens + 80'000;
-  const auto run = [=, &evaluator, &options] {
-    if (has_triples) return run_triples(evaluator, each, options);
-    return scan_rows(evaluator, each, options, "", [&] { return make_pair_cursor(evaluator); });
+  const auto run = [=, &evaluator, &job] {
+    if (has_triples) return run_triples(evaluator, each, job);
+    return scan_rows(evaluator, each, job, "", [&] { return make_pair_cursor(evaluator); });
   };
   return {Method::bounds,
           {},

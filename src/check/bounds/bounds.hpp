@@ -8,10 +8,10 @@
 
 namespace attest {
 
-/// One case for each token that a row can hold. The options must outlive the cursor. A row whose
+/// One case for each token that a row can hold. The job must outlive the cursor. A row whose
 /// search needs more than `most_branches` is open.
 std::unique_ptr<Cursor> make_pair_cursor(const Evaluator& evaluator);
-std::unique_ptr<Cursor> make_triple_cursor(const Evaluator& evaluator, const Options& options,
+std::unique_ptr<Cursor> make_triple_cursor(const Evaluator& evaluator, const Job& job,
                                            std::size_t most_branches);
 
 /// Which tokens complete a match. It tries whole ranges of tokens at once, on intervals.

@@ -1,6 +1,7 @@
 // Order 2. S is a sum over the input's tokens, so an extreme input repeats one extreme token.
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "check/bounds/bounds.hpp"
 #include "check/bounds/row_judge.hpp"
@@ -14,7 +15,7 @@ class RoughScores {
  public:
   explicit RoughScores(const StoredModel& model)
       : projections_(fast_projections(model)),
-        scale_(model.layers[0].heads[0].scale),
+        scale_(model.get<step::Attend>(model.network->first_head()).scale),
         width_(projections_[0].size() / 2),
         keys_(width_),
         ranges_(width_),
@@ -81,29 +82,32 @@ class PairCursor final : public Cursor {
  public:
   explicit PairCursor(Evaluator evaluator)
       : evaluator_(std::move(evaluator)),
-        length_(*evaluator_.claim().task.length),
+        length_(*evaluator_.task().length),
         partners_(evaluator_),
         rough_(evaluator_.first_pass()->model()),
         judge_(evaluator_.first_pass()->model()) {}
 
   void seek(std::uint64_t rank) override { row_ = rank + 1; }
   void advance() override { ++row_; }
-  [[nodiscard]] Runs input() const override { return input_; }
+  [[nodiscard]] std::optional<Runs> input() const override { return input_; }
 
   Outcome visit(Tally& tally) override {
     matches_ = &partners_.of(std::array{row_});
     rough_.choose_row(row_);
     find_ranges();
     Outcome outcome = Outcome::right;
+    bool is_by_doubles = true;
     for (const bool match : {true, false}) {
       for (const bool heavy : {false, true}) {
         const std::vector<Filler> fillers = fillers_for(match);
         if (fillers.empty() || is_roughly_right(fillers, match, heavy)) continue;
+        if (std::exchange(is_by_doubles, false)) ++tally.workload.by_plain;
         const Outcome found = judge_exactly(fillers, match, heavy);
         if (found == Outcome::wrong) return found;
         if (found == Outcome::open) outcome = found;
       }
     }
+    if (is_by_doubles) ++tally.workload.by_kernel;
     tally.integer_bits = std::max(tally.integer_bits, judge_.store().integer_bits());
     return outcome;
   }
@@ -161,23 +165,24 @@ class PairCursor final : public Cursor {
   }
 
   /// The least that the score of `key` can be, or the most.
-  [[nodiscard]] Rational exact_bound(const StoredModel& model, Token key, bool heavy) const {
-    const StoredHead& head = model.layers[0].heads[0];
-    const Projection other = project(head, model.embed(key, 1));
-    const Enclosure score = plain_cell(head, project(head, model.embed(row_, 1)), {&other}).score;
+  [[nodiscard]] Rational exact_bound(ForwardPass& pass, Token key, bool heavy) const {
+    const Wires own = project_token(pass, row_);
+    const Wires other = project_token(pass, key);
+    const Row row{{row_, 1}, 1, &own};
+    const Row member{{key, 1}, 1, &other};
+    const Enclosure score = pass.cell(pass.network().first_head(), std::array{&row, &member}).score;
     return heavy ? score.upper() : score.lower();
   }
 
   /// The first token with the most extreme bound. Doubles only rule tokens out.
-  [[nodiscard]] Token exact_extreme(const StoredModel& model, Among among, bool heavy) const {
+  [[nodiscard]] Token exact_extreme(ForwardPass& pass, Among among, bool heavy) const {
     const FastInterval leader = rough_.around_estimate(rough_extreme(among, heavy));
     std::optional<std::pair<Token, Rational>> best;
     for (Token key = 1; key <= matches_->size(); ++key) {
       const FastInterval score = rough_.around_estimate(rough_.estimate(key));
       if (!is_among(among, key) || score.upper() < leader.lower() || score.lower() > leader.upper())
         continue;
-      const Rational reach =
-          heavy ? exact_bound(model, key, true) : -exact_bound(model, key, false);
+      const Rational reach = heavy ? exact_bound(pass, key, true) : -exact_bound(pass, key, false);
       if (!best || reach > best->second) best.emplace(key, reach);
     }
     return best->first;
@@ -188,14 +193,13 @@ class PairCursor final : public Cursor {
     for (std::size_t level = 0; level < evaluator_.level_count(); ++level) {
       ForwardPass* pass = evaluator_.pass(level);
       if (pass == nullptr) continue;
-      const StoredModel& model = pass->model();
       Runs extreme{{row_, 1}};
       for (const auto& [among, count] : fillers)
-        extreme.push_back({exact_extreme(model, among, heavy), count});
+        extreme.push_back({exact_extreme(*pass, among, heavy), count});
       input_ = sorted_and_merged(extreme);
-      std::vector<Cell> cells{{Enclosure(exact_bound(model, kBlank, !heavy)), {Enclosure(0)}}};
+      std::vector<Cell> cells{{Enclosure(exact_bound(*pass, kBlank, !heavy)), {Enclosure(0)}}};
       for (const auto& [token, count] : input_) {
-        cells.push_back({Enclosure(exact_bound(model, token, heavy)), {Enclosure(1)}, count});
+        cells.push_back({Enclosure(exact_bound(*pass, token, heavy)), {Enclosure(1)}, count});
       }
       if (judge_cells(*pass, cells, match) == Outcome::right) {
         judge_.store().allow_integer_bits(

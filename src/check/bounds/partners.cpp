@@ -3,8 +3,7 @@
 namespace attest {
 
 Partners::Partners(Evaluator& evaluator)
-    : conditions_(fast_conditions(evaluator, 0)),
-      flags_(evaluator.claim().model.embedding.alphabet()) {
+    : conditions_(fast_conditions(evaluator, 0)), flags_(evaluator.network().alphabet()) {
   for (std::size_t index = 0; index < conditions_.size(); ++index) {
     machines_.emplace_back(evaluator.oracle().machine(index));
   }

@@ -1,5 +1,6 @@
 #include "check/bounds/row_judge.hpp"
 
+#include "model/block_pass.hpp"
 #include "model/readout.hpp"
 #include "model/structure.hpp"
 
@@ -18,10 +19,15 @@ bool MeanJudge::is_right(const FastInterval& tokens, const FastInterval& blanks,
          values_[0].lower() == (match ? 1 : 0);
 }
 
+Wires project_token(ForwardPass& pass, Token token) {
+  return project(pass, pass.network().first_head(), pass.model().embed(token, 1));
+}
+
 Outcome judge_cells(ForwardPass& pass, const std::vector<Cell>& cells, bool match) {
   try {
-    const Values mean = pass.store_mean(pass.model().layers[0].heads[0], cells);
-    return judge_output(Readout::value, pass.combine(0, {}, {mean}), Output{match ? 1 : 0});
+    const Block& block = pass.network().blocks->front();
+    const Values output = combine(pass, block, {}, {pass.stored_mean(block.heads[0], cells)});
+    return judge_output(Readout::value, output, Output{match ? 1 : 0});
   } catch (const TooWide&) {
     return Outcome::open;
   } catch (const Faulted&) {
@@ -30,11 +36,12 @@ Outcome judge_cells(ForwardPass& pass, const std::vector<Cell>& cells, bool matc
 }
 
 std::vector<FastValues> fast_projections(const StoredModel& model) {
-  const FastAffine projector = to_fast(model.layers[0].heads[0].query_and_keys());
+  const FastAffine projector = query_and_keys(model, model.network->first_head());
   std::vector<FastValues> projections;
-  for (Token token = kBlank; token <= model.embedding[0].size(); ++token) {
+  for (Token token = kBlank; token <= model.network->alphabet(); ++token) {
     const Values& stream = model.embed(token, 1);
-    projections.push_back(projector.image(FastValues(stream.begin(), stream.end())));
+    projections.push_back(
+        projector.image(FastOperations(), FastValues(stream.begin(), stream.end())));
   }
   return projections;
 }

@@ -9,7 +9,8 @@ namespace attest {
 /// Judges a row from the total weights of its token cells and its blank cells, in doubles.
 class MeanJudge {
  public:
-  explicit MeanJudge(const StoredModel& model) : store_(model.store), mlp_(model.layers[0].mlp) {}
+  explicit MeanJudge(const StoredModel& model)
+      : store_(model), mlp_(fast_mlp(model, model.network->blocks->front())) {}
 
   /// Whether every mean that these weights allow gives the output, within the integer bits so far.
   bool is_right(const FastInterval& tokens, const FastInterval& blanks, bool match);
@@ -21,6 +22,9 @@ class MeanJudge {
   std::optional<FastMachine> mlp_;
   FastValues values_;
 };
+
+/// A token's exact query, keys and values. The blank is token 0.
+Wires project_token(ForwardPass& pass, Token token);
 
 /// Judges a row from its cells, exactly.
 Outcome judge_cells(ForwardPass& pass, const std::vector<Cell>& cells, bool match);

@@ -11,13 +11,13 @@ namespace {
 
 class TripleCursor final : public Cursor {
  public:
-  TripleCursor(Evaluator evaluator, const Options& options, std::size_t most_branches)
+  TripleCursor(Evaluator evaluator, const Job& job, std::size_t most_branches)
       : evaluator_(std::move(evaluator)),
-        options_(&options),
+        job_(&job),
         most_branches_(most_branches),
         model_(&evaluator_.first_pass()->model()),
-        size_(model_->embedding[0].size()),
-        length_(static_cast<double>(*evaluator_.claim().task.length)),
+        size_(evaluator_.network().alphabet()),
+        length_(static_cast<double>(*evaluator_.task().length)),
         projections_(fast_projections(*model_)),
         partners_(evaluator_),
         judge_(*model_),
@@ -26,16 +26,20 @@ class TripleCursor final : public Cursor {
 
   void seek(std::uint64_t rank) override { row_ = rank; }
   void advance() override { ++row_; }
-  [[nodiscard]] Runs input() const override { return outcome_ == Outcome::wrong ? input_ : Runs(); }
+  [[nodiscard]] std::optional<Runs> input() const override {
+    return outcome_ == Outcome::wrong ? std::optional(input_) : std::nullopt;
+  }
 
   Outcome visit(Tally& tally) override {
     find_matches();
     weigh_cells();
     outcome_ = Outcome::right;
+    input_.clear();
     for (const bool heavy : {true, false}) {
       if (outcome_ != Outcome::wrong) cover_misses(heavy);
       if (outcome_ != Outcome::wrong) cover_matches(!heavy);
     }
+    ++(input_.empty() ? tally.workload.by_kernel : tally.workload.by_plain);
     tally.integer_bits = std::max(tally.integer_bits, judge_.store().integer_bits());
     return outcome_;
   }
@@ -52,12 +56,10 @@ class TripleCursor final : public Cursor {
 
   [[nodiscard]] FastInterval score(Token first, Token second) const {
     const std::size_t width = projections_[0].size() / 3;
-    FastInterval sum;
-    for (std::size_t d = 0; d < width; ++d) {
-      sum = sum + projections_[row_ + 1][d] * projections_[first][width + d] *
-                      projections_[second][2 * width + d];
-    }
-    return sum * scale_;
+    const auto key = [&](std::size_t t) {
+      return projections_[t == 0 ? first : second].data() + (t + 1) * width;
+    };
+    return scaled_score(FastOperations(), projections_[row_ + 1].data(), key, 2, width, scale_);
   }
 
   /// Any shift of the scores is sound. This one keeps the blanks' weight near 1.
@@ -103,7 +105,7 @@ class TripleCursor final : public Cursor {
   }
 
   bool may_branch() {
-    if (past_deadline(*options_)) throw DeadlinePassed();
+    if (past_deadline(job_->options)) throw DeadlinePassed();
     if (++branches_ > most_branches_) outcome_ = Outcome::open;
     return branches_ <= most_branches_;
   }
@@ -113,13 +115,13 @@ class TripleCursor final : public Cursor {
     for (std::size_t t = 0; t < size_; ++t) {
       if (counts[t] > 0) input_.push_back({t + 1, static_cast<std::size_t>(counts[t])});
     }
-    const bool may_refine = options_->working_bits != kDoublesOnly;
+    const bool may_refine = job_->effort == Effort::full;
     Outcome found = Outcome::open;
     for (std::size_t level = 0;
          may_refine && level < evaluator_.level_count() && found == Outcome::open; ++level) {
       ForwardPass* pass = evaluator_.pass(level);
       if (pass == nullptr) continue;
-      found = judge_cells(*pass, cells_of_row(pass->model()), match);
+      found = judge_cells(*pass, cells_of_row(*pass), match);
       judge_.store().allow_integer_bits(
           std::max(judge_.store().integer_bits(), pass->integer_bits()));
     }
@@ -129,29 +131,30 @@ class TripleCursor final : public Cursor {
     return false;
   }
 
-  [[nodiscard]] std::vector<Cell> cells_of_row(const StoredModel& model) const {
-    const StoredHead& head = model.layers[0].heads[0];
-    const Projection own = project(head, model.embed(row_ + 1, 1));
-    std::vector<std::pair<Projection, std::size_t>> keys{{project(head, *model.blank), 1}};
-    for (const auto& [token, count] : input_)
-      keys.emplace_back(project(head, model.embed(token, 1)), count);
+  [[nodiscard]] std::vector<Cell> cells_of_row(ForwardPass& pass) const {
+    const Wires own = project_token(pass, row_ + 1);
+    const Row row{{row_ + 1, 1}, 1, &own};
+    std::deque<Wires> projected{project_token(pass, kBlank)};
+    std::vector<Row> keys{{{kBlank, 0}, 1, &projected.back()}};
+    for (const auto& [token, count] : input_) {
+      keys.push_back({{token, 1}, count, &projected.emplace_back(project_token(pass, token))});
+    }
     std::vector<Cell> cells;
-    for (const auto& [first, first_count] : keys) {
-      for (const auto& [second, second_count] : keys) {
-        cells.emplace_back(plain_cell(head, own, {&first, &second})).count =
-            Rational(first_count) * second_count;
+    for (const Row& first : keys) {
+      for (const Row& second : keys) {
+        cells.push_back(pass.cell(pass.network().first_head(), std::array{&row, &first, &second}));
       }
     }
     return cells;
   }
 
   Evaluator evaluator_;
-  const Options* options_;
+  const Job* job_;
   std::size_t most_branches_;
   const StoredModel* model_;
   std::size_t size_;
   double length_;
-  FastInterval scale_{model_->layers[0].heads[0].scale};
+  FastInterval scale_{model_->get<step::Attend>(model_->network->first_head()).scale};
   std::vector<FastValues> projections_;
   Partners partners_;
   MeanJudge judge_;
@@ -167,9 +170,9 @@ class TripleCursor final : public Cursor {
 
 }  // namespace
 
-std::unique_ptr<Cursor> make_triple_cursor(const Evaluator& evaluator, const Options& options,
+std::unique_ptr<Cursor> make_triple_cursor(const Evaluator& evaluator, const Job& job,
                                            std::size_t most_branches) {
-  return std::make_unique<TripleCursor>(evaluator, options, most_branches);
+  return std::make_unique<TripleCursor>(evaluator, job, most_branches);
 }
 
 }  // namespace attest

@@ -128,6 +128,7 @@ def renamed(construction: Construction, name: str, parameters: _Parameters, /) -
 
 class Options:
     count: bool
+    kernel: bool
     threads: int
     max_steps: float
     max_states: int

@@ -1,7 +1,8 @@
 """The keyword options that jobs share. Each is the command line's flag of that name."""
 
+import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -26,11 +27,15 @@ class Settings:
     working_bits: int | None = None
     coq_timeout: int | None = None
     coq_memory: int | None = None
+    kernel: bool = True
 
     def options(self, calls_python: bool = False) -> _core.Options:
         """Starts the clock of `timeout`."""
         options = _core.Options()
         options.set_method(self.method)
+        if self.kernel not in (True, False):
+            raise _core.InputError(f"kernel={self.kernel!r} is no truth value; give True or False")
+        options.kernel = bool(self.kernel)
         options.threads = self._whole("threads", 1, _core.MOST_THREADS) or 0
         if calls_python:
             # More threads would only wait for the interpreter, and could hide an exception
@@ -61,6 +66,9 @@ class Settings:
 
 
 _NAMES = [each.name for each in fields(Settings)]
+# A user's function may have had a parameter of this name before it was a setting, and keeps it.
+# Every new setting belongs here.
+_YIELDING = ["kernel"]
 _FLAG = re.compile("--(" + "|".join(name.replace("_", "-") for name in _NAMES) + r")\b")
 
 
@@ -79,12 +87,24 @@ def settings_of(
     return Settings(**keywords)
 
 
+def _takes(make: Callable[..., Any], name: str) -> bool:
+    try:
+        parameters = inspect.signature(make).parameters
+    except ValueError:  # a compiled function may not say
+        return True
+    return name in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+
+
 def split_settings(
-    keywords: Mapping[str, Any], searches: bool = False, proves: bool = False
+    keywords: Mapping[str, Any],
+    searches: bool = False,
+    proves: bool = False,
+    make: str | Callable[..., Any] | None = None,
 ) -> tuple[Settings, dict[str, Any]]:
-    """The settings among the keywords, and the rest."""
-    chosen = {name: value for name, value in keywords.items() if name in _NAMES}
-    rest = {name: value for name, value in keywords.items() if name not in _NAMES}
+    """The settings among the keywords, and the rest, which are parameters of `make`."""
+    theirs = [name for name in _YIELDING if callable(make) and _takes(make, name)]
+    chosen = {name: keywords[name] for name in _NAMES if name in keywords and name not in theirs}
+    rest = {name: value for name, value in keywords.items() if name not in chosen}
     return settings_of(chosen, searches, proves), rest
 
 

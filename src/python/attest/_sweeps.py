@@ -39,7 +39,7 @@ def tune(make: str | Maker, /, **parameters: Any) -> TunedResult:
 
     A function is called as make(**parameters, c=c), where c is a Fraction.
     """
-    settings, given = split_settings(parameters, searches=True)
+    settings, given = split_settings(parameters, searches=True, make=make)
     if isinstance(make, str):
         building = {name: value for name, value in parameters.items() if name != "max_bits"}
         shown = build(make, **building)._lowered
@@ -64,7 +64,7 @@ def table(
     Each of `formats`, an F or a name, adds a column of verdicts. `tune` is as for tune(). With a
     folder in `prove`, Coq proves each least F there.
     """
-    settings, given = split_settings(parameters, searches=True, proves=True)
+    settings, given = split_settings(parameters, searches=True, proves=True, make=make)
     columns = [
         _core.Format.named(each)
         if isinstance(each, str)

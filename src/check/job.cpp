@@ -1,0 +1,43 @@
+#include "check/job.hpp"
+
+#include <fmt/format.h>
+
+#include "model/evaluator.hpp"
+#include "support/overloaded.hpp"
+
+namespace attest {
+
+long Job::working_bits() const {
+  return effort == Effort::full ? options.working_bits : kLeastWorkingBits;
+}
+
+/// Checkpoints hold these names, so a release may not respell them.
+std::string Job::scan_name(Method method) const {
+  const Format format = format_of(arithmetic);
+  const char* kind = std::visit(Overloaded{[](const StoredArithmetic&) { return ""; },
+                                           [](const OutwardArithmetic&) { return " onward"; }},
+                                arithmetic);
+  return fmt::format("{} {} F={}{} to {} bits{}{}", name_of(method), format.name(),
+                     format.fraction_bits(), kind,
+                     effort == Effort::full ? options.working_bits : 0,
+                     options.count ? " counting" : "", options.kernel ? "" : " plainly");
+}
+
+StopAt Job::stopping_rule() const {
+  if (options.count) return StopAt::nothing;
+  // One open input already spoils a proof about all finer formats, and refining cannot mend it.
+  return gains_by_refining(arithmetic) ? StopAt::wrong : StopAt::wrong_or_open;
+}
+
+std::string Job::open_comparison_message() const {
+  if (!gains_by_refining(arithmetic)) {
+    return fmt::format("intervals of {} fraction bits leave a comparison open; give more",
+                       format_of(arithmetic).fraction_bits());
+  }
+  return fmt::format(
+      "a comparison of irrational numbers is still open at {} bits, and may be an exact tie; "
+      "raise --working-bits",
+      working_bits());
+}
+
+}  // namespace attest

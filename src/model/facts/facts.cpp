@@ -1,0 +1,63 @@
+// Joins the effects of the steps, the task and the arithmetic.
+#include "model/facts/facts.hpp"
+
+#include "model/facts/effects.hpp"
+
+namespace attest {
+namespace {
+
+/// Sums are exact, so their order is free, and a store is monotone.
+constexpr Facts exact_between_stores(bool is_fixed_point) {
+  return {.ignores_order = kYes,
+          .failures_persist = kYes,
+          .has_finite_state = kYes,
+          .has_extreme_inputs = kYes,
+          .suits_kernel = kYes,
+          .suits_lanes = kYes,
+          .suits_coq = is_fixed_point ? kYes : Fact::no("Coq knows only fixed point; give an F")};
+}
+
+Facts effect_of(const StoredArithmetic& stored) {
+  return by_field(stored, exact_between_stores(stored.format.kind() == Format::Kind::fixed));
+}
+
+Facts effect_of(const OutwardArithmetic& outward) {
+  return by_field(outward, exact_between_stores(false));
+}
+
+Facts effect_of_arithmetic(const Arithmetic& arithmetic) {
+  return std::visit([](const auto& each) { return effect_of(each); }, arithmetic);
+}
+
+}  // namespace
+
+Facts facts_of(const Network& network, const Task& task, const Arithmetic& arithmetic) {
+  const Facts of_task = effect_of(task);
+  Facts facts = effect_of(network) & of_task & effect_of_arithmetic(arithmetic);
+  // Some facts include others. Without an automaton, what the model lacks is beside the point.
+  facts.has_finite_state =
+      of_task.has_finite_state & facts.has_finite_state & facts.failures_persist;
+  facts.has_extreme_inputs = facts.ignores_order & facts.has_extreme_inputs;
+  facts.suits_lanes = facts.suits_kernel & facts.suits_lanes;
+  if (facts.has_extreme_inputs && std::get<Exists>(task.rule).arity !=
+                                      network.get<step::Attend>(network.first_head()).keys.size()) {
+    facts.has_extreme_inputs = kNoMatchingHead;
+  }
+  return facts;
+}
+
+Facts facts_of(const AveragingUnit& unit, const Arithmetic& arithmetic) {
+  constexpr Fact kNoTokens = Fact::no("an averaging unit has no tokens");
+  constexpr Facts kOverAllData{.ignores_order = kNoTokens,
+                               .failures_persist = kNoTokens,
+                               .has_finite_state = kNoTokens,
+                               .has_extreme_inputs = kYes,
+                               .suits_kernel = kYes,
+                               .suits_lanes = kNoTokens,
+                               .suits_coq = kYes};
+  return by_field(unit, /*keys*/ kOverAllData, /*subset_size*/ kHarmless, /*query*/ kHarmless,
+                  /*tolerance*/ kHarmless) &
+         effect_of_arithmetic(arithmetic);
+}
+
+}  // namespace attest

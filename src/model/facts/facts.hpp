@@ -1,0 +1,53 @@
+// What is sound for a claim. Methods, kernels and the Coq writer ask here, and nowhere else.
+#pragma once
+
+#include "attest/model/averaging.hpp"
+#include "model/arithmetic/arithmetic.hpp"
+#include "model/steps/network.hpp"
+
+namespace attest {
+
+/// A yes, or a no with its reason for the user. It has no default.
+class Fact {
+ public:
+  static constexpr Fact yes() { return Fact(nullptr); }
+  static constexpr Fact no(const char* reason) { return Fact(reason); }
+
+  constexpr explicit operator bool() const { return reason_ == nullptr; }
+  /// Only for a no.
+  [[nodiscard]] constexpr const char* why_not() const { return reason_; }
+
+  /// Both, or the first no.
+  friend constexpr Fact operator&(Fact a, Fact b) { return a ? b : a; }
+
+ private:
+  constexpr explicit Fact(const char* reason) : reason_(reason) {}
+
+  const char* reason_;
+};
+
+/// Each holds of a claim only if every part of it says so.
+struct Facts {
+  /// Reordering an input reorders both the model's outputs and the wanted ones, and keeps the
+  /// promise. So a run of equal tokens can be one row.
+  Fact ignores_order;
+  /// An input fails whenever its start does: no row looks ahead, and the task is an automaton that
+  /// asks of every position of every input.
+  Fact failures_persist;
+  /// Besides that, all that the future depends on is a memory of fixed size.
+  Fact has_finite_state;
+  /// A row's verdict follows from a few extreme inputs. For a claim: it ignores order, and is one
+  /// head's mean against a task of matching tokens. For a unit: data of ±1 are the worst.
+  Fact has_extreme_inputs;
+  /// The kernel's doubles enclose every number of a run.
+  Fact suits_kernel;
+  /// Besides that, it is one head's mean against an Exists, on a product of lists of tokens.
+  Fact suits_lanes;
+  /// Coq's specification can say it.
+  Fact suits_coq;
+};
+
+Facts facts_of(const Network& network, const Task& task, const Arithmetic& arithmetic);
+Facts facts_of(const AveragingUnit& unit, const Arithmetic& arithmetic);
+
+}  // namespace attest

@@ -1,0 +1,142 @@
+// What each step, and the way that the steps are joined, does to the facts.
+#include "model/facts/effects.hpp"
+
+namespace attest {
+namespace {
+
+/// Each position of a window is a number in every state of `closure`.
+constexpr std::size_t kWidestWindow = 4096;
+constexpr Fact kNoWindow = Fact::no("every head needs a window of at most 4096, and no graph");
+constexpr Fact kNoLoneHead = Fact::no("it needs one layer with one head");
+constexpr Fact kNoLoneNumber = Fact::no("the head and the model must each output one number");
+
+constexpr Facts reads_positions(const char* reason, Fact failures_persist, Fact has_finite_state) {
+  return {.ignores_order = Fact::no(reason),
+          .failures_persist = failures_persist,
+          .has_finite_state = has_finite_state,
+          .has_extreme_inputs = Fact::no(reason),
+          .suits_kernel = kYes,
+          .suits_lanes = kYes,
+          .suits_coq = kYes};
+}
+
+/// For a shape that matters only to the shortcuts for one head.
+constexpr Facts beyond_one_mean(Fact has_extreme_inputs, Fact suits_lanes) {
+  return {.ignores_order = kYes,
+          .failures_persist = kYes,
+          .has_finite_state = kYes,
+          .has_extreme_inputs = has_extreme_inputs,
+          .suits_kernel = kYes,
+          .suits_lanes = suits_lanes,
+          .suits_coq = kYes};
+}
+
+Facts effect_of(const step::Embed<AsWritten>& embed) {
+  constexpr const char* kPositional = "the embedding reads positions";
+  return by_field(
+      embed,
+      only_if(embed.table->size() > 1, reads_positions(kPositional, kYes, Fact::no(kPositional))),
+      only_if(!embed.blank, beyond_one_mean(Fact::no("the model has no blank token"), kYes)));
+}
+
+Facts effect_of(const step::Linear<AsWritten>& linear) {
+  return by_field(linear, /*input*/ kHarmless, /*map*/ kHarmless);
+}
+
+Facts effect_of(Mask::Kind kind) {
+  constexpr const char* kMasked = "a head has a mask";
+  switch (kind) {
+    case Mask::Kind::all:
+      return {.ignores_order = kYes,
+              .failures_persist = Fact::no("a head looks ahead"),
+              .has_finite_state = kNoWindow,
+              .has_extreme_inputs = kYes,
+              .suits_kernel = kYes,
+              .suits_lanes = kYes,
+              .suits_coq = kYes};
+    case Mask::Kind::causal:
+      return reads_positions(kMasked, kYes, kNoWindow);
+    case Mask::Kind::window:
+      return reads_positions(kMasked, kYes, kYes);
+  }
+  return none_holds("a head has an unknown mask");
+}
+
+Facts effect_of(const Mask& mask) {
+  return by_field(
+      mask, effect_of(mask.kind),
+      only_if(mask.width > kWidestWindow, reads_positions("a head has a mask", kYes, kNoWindow)));
+}
+
+Facts effect_of(const step::Attend<AsWritten>& head) {
+  // An adjacency row means something else at each length, so not even a failure persists.
+  constexpr const char* kGraph = "the model has a graph head";
+  return by_field(
+      head, /*query*/ kHarmless,
+      only_if(head.keys.size() > 2, beyond_one_mean(kNoMatchingHead, kYes)), /*values*/ kHarmless,
+      /*scale*/ kHarmless, effect_of(head.mask),
+      only_if(!head.age_bias.empty(), reads_positions("a head has an age bias", kYes, kYes)),
+      only_if(head.kappa.has_value(), reads_positions(kGraph, Fact::no(kGraph), kNoWindow)));
+}
+
+Facts effect_of(const step::Sum& sum) { return by_field(sum, /*terms*/ kHarmless); }
+
+Facts effect_of(const step::Recur<AsWritten>& recur) {
+  return by_field(recur, /*by_token*/ reads_positions("the model has a recurrence", kYes, kYes),
+                  /*initial*/ kHarmless, /*blank*/ kHarmless);
+}
+
+Facts effect_of(const step::Apply<AsWritten>& apply) {
+  return by_field(apply, /*input*/ kHarmless, /*function*/ kHarmless);
+}
+
+Facts effect_of(const std::vector<Step>& steps) {
+  Facts facts = kHarmless;
+  for (const Step& each : steps) {
+    // What is stored matters to the pattern of blocks alone.
+    facts = facts & by_field(each,
+                             std::visit([](auto& kind) { return effect_of(kind); }, each.operation),
+                             /*width*/ kHarmless, /*is_stored*/ kHarmless, /*origin*/ kHarmless,
+                             /*name*/ kHarmless);
+  }
+  return facts;
+}
+
+Facts effect_of(Readout readout) {
+  switch (readout) {
+    case Readout::value:
+      return kHarmless;
+    case Readout::argmax:
+      return beyond_one_mean(kNoLoneNumber, kNoLoneNumber);
+  }
+  return none_holds("the model has an unknown readout");
+}
+
+Facts effect_of_blocks(const Network& network) {
+  if (!network.blocks) {
+    constexpr Fact kNoBlocks = Fact::no("a layer is not attention or a recurrence, and an MLP");
+    return {.ignores_order = kYes,
+            .failures_persist = kYes,
+            .has_finite_state = kYes,
+            .has_extreme_inputs = kNoBlocks,
+            .suits_kernel = kNoBlocks,
+            .suits_lanes = kNoBlocks,
+            .suits_coq = kNoBlocks};
+  }
+  const std::vector<Block>& blocks = *network.blocks;
+  if (blocks.size() != 1 || blocks[0].heads.size() != 1) {
+    return beyond_one_mean(kNoLoneHead, kNoLoneHead);
+  }
+  constexpr Fact kResidual = Fact::no("the layer has a residual");
+  return only_if(blocks[0].residual, beyond_one_mean(kResidual, kResidual)) &
+         only_if(network.steps[blocks[0].mixer].width != 1, beyond_one_mean(kNoLoneNumber, kYes));
+}
+
+}  // namespace
+
+Facts effect_of(const Network& network) {
+  return by_field(network, effect_of(network.steps), effect_of(network.readout),
+                  /*stages*/ kHarmless, effect_of_blocks(network));
+}
+
+}  // namespace attest
