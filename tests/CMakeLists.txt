@@ -35,6 +35,21 @@ add_test(NAME "the majority example runs" COMMAND example_majority)
 set_tests_properties("the majority example runs" PROPERTIES PASS_REGULAR_EXPRESSION
                      "N=101: least 2 bits, stable 9 bits.*N=100: least 2 bits, stable 8 bits")
 
+# Programs that were written against a release. If a line of their output was wrong, give a sed
+# script that corrects it after the name, and say why in a comment.
+function(attest_add_released_program name)
+  set(source "${CMAKE_CURRENT_SOURCE_DIR}/data/release-1/programs/${name}.cpp")
+  add_executable(released_${name} "${source}")
+  attest_configure(released_${name})
+  target_compile_options(released_${name} PRIVATE -O0)
+  target_link_libraries(released_${name} PRIVATE attest::attest)
+  add_test(NAME "the released program ${name} keeps its output"
+           COMMAND bash -o pipefail -c [["$0" | diff <(sed -e "$2" "$1") -]]
+                   $<TARGET_FILE:released_${name}> "${source}.txt" "${ARGN}")
+endfunction()
+attest_add_released_program(majority)
+attest_add_released_program(every_name)
+
 if(ATTEST_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter)
   function(attest_add_pytest name selection)
