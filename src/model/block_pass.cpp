@@ -12,13 +12,12 @@ void compute_alone(ForwardPass& pass, Wire wire, Wires& wires) {
 
 }  // namespace
 
-Wires project(ForwardPass& pass, Wire head, Values input) {
+Wires project(ForwardPass& pass, Wire head, const Values& input) {
   const StoredHead& stored = pass.model().get<step::Attend>(head);
   Wires wires(head);
-  wires[pass.model().get<step::Linear>(stored.query).input] = std::move(input);
-  compute_alone(pass, stored.query, wires);
-  for (const Wire key : stored.keys) compute_alone(pass, key, wires);
-  for (const Wire value : stored.values) compute_alone(pass, value, wires);
+  wires[stored.query] = pass.image(stored.query, input);
+  for (const Wire key : stored.keys) wires[key] = pass.image(key, input);
+  for (const Wire value : stored.values) wires[value] = pass.image(value, input);
   return wires;
 }
 

@@ -7,7 +7,7 @@
 namespace attest {
 
 /// A row's query, keys and values for one head, from the block's input.
-Wires project(ForwardPass& pass, Wire head, Values input);
+Wires project(ForwardPass& pass, Wire head, const Values& input);
 
 /// The block's output, from its input and the stored mean of each head.
 Values combine(ForwardPass& pass, const Block& block, Values input, std::vector<Values> means);

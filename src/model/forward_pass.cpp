@@ -81,7 +81,7 @@ Values ForwardPass::compute(Wire wire, std::span<const Row> rows, std::size_t ro
     return as_result(wire, model_->embed(slot.token, slot.position));
   };
   const auto of_linear = [&](const step::Linear<AsStored>& linear) {
-    return as_result(wire, linear.map.image(*calculator_, own[linear.input]));
+    return image(wire, own[linear.input]);
   };
   const auto of_attend = [&](const StoredHead&) { return attend(wire, rows, row, trace); };
   const auto of_sum = [&](const step::Sum& sum) { return as_result(wire, add_up(sum, own)); };
@@ -103,6 +103,10 @@ Values ForwardPass::as_result(Wire wire, Values values) {
   assert(values.size() == step.width);
   if (!step.is_stored) return values;
   return calculator_->store_each(std::move(values), step.name);
+}
+
+Values ForwardPass::image(Wire linear, const Values& input) {
+  return as_result(linear, model_->map(linear).image(*calculator_, input));
 }
 
 Values ForwardPass::add_up(const step::Sum& sum, const Wires& wires) {

@@ -40,6 +40,8 @@ class ForwardPass {
   /// One step's vector in one row, stored if the step says so. Only an Attend fills `trace`.
   Values compute(Wire wire, std::span<const Row> rows, std::size_t row, HeadTrace* trace = nullptr);
 
+  /// A Linear's vector.
+  Values image(Wire linear, const Values& input);
   /// The parts of an Attend. `members` are the row, and then the row of each key.
   Cell cell(Wire head, std::span<const Row* const> members);
   Values stored_mean(Wire head, const std::vector<Cell>& cells);

@@ -17,7 +17,10 @@ StoredUnit::Scores over_one_denominator(const Values& values) {
     all_known = false;
   }
   const auto lifted = [&](const Rational& end) {
-    return scaled.denominator / denominator(end) * numerator(end);
+    Integer units;
+    mpz_divexact(units.backend().data(), common, mpq_denref(end.backend().data()));
+    mpz_mul(units.backend().data(), units.backend().data(), mpq_numref(end.backend().data()));
+    return units;
   };
   for (const Enclosure& value : values) {
     if (all_known) {

@@ -5,6 +5,7 @@
 namespace attest {
 
 Enclosure operator+(const Enclosure& left, const Enclosure& right) {
+  if (left.is_point() && left.lower().is_zero()) return right;  // as most sums start
   if (left.is_point() && right.is_point()) return Enclosure(left.lower() + right.lower());
   return {left.lower() + right.lower(), left.upper() + right.upper()};
 }

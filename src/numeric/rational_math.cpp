@@ -27,7 +27,10 @@ Rational times_power_of_two(const Rational& value, long exponent) {
 }
 
 Rational to_multiple(const Rational& value, long exponent, Direction direction) {
-  if (exponent <= 0 && is_integer(value)) return value;
+  // Most numbers that are stored were stored before, and are multiples already.
+  const auto* bottom = mpq_denref(value.backend().data());
+  if (mpz_popcount(bottom) == 1 && static_cast<long>(mpz_scan1(bottom, 0)) <= -exponent)
+    return value;
   return times_power_of_two(to_integer(times_power_of_two(value, -exponent), direction), exponent);
 }
 

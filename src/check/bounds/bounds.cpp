@@ -9,7 +9,6 @@
 #include <cmath>
 
 #include "check/bounds/monotone.hpp"
-#include "check/bounds/row_judge.hpp"
 #include "model/structure.hpp"
 
 namespace attest {
@@ -19,14 +18,16 @@ namespace {
 constexpr std::size_t kMostTripleTokens = 2048;
 
 /// At order 3, whether a cell of the blank and a token scores the same for every token.
-bool mixed_cells_are_alike(const std::vector<Wire>& keys, const Wires& blank, const Wires& first,
-                           const Wires& token) {
+bool mixed_cells_are_alike(ForwardPass& pass, const std::vector<Wire>& keys) {
+  const StoredModel& model = pass.model();
   for (std::size_t side = 0; side < 2; ++side) {
-    const Wire other = keys[1 - side];
-    for (std::size_t d = 0; d < token[other].size(); ++d) {
-      const Enclosure& key = token[other][d];
-      if (blank[keys[side]][d] != Enclosure() && !(key.is_point() && key == first[other][d]))
-        return false;
+    const Values blank = pass.image(keys[side], model.embed(kBlank, 0));
+    const Values first = pass.image(keys[1 - side], model.embed(1, 1));
+    for (const Values& token : model.embedding().table[0]) {
+      const Values key = pass.image(keys[1 - side], token);
+      for (std::size_t d = 0; d < key.size(); ++d) {
+        if (blank[d] != Enclosure() && !(key[d].is_point() && key[d] == first[d])) return false;
+      }
     }
   }
   return true;
@@ -42,19 +43,17 @@ std::optional<std::string> numeric_obstacle(Evaluator& evaluator) {
     return "the MLP is not provably monotone";
   }
   const StoredHead& head = model.get<step::Attend>(block.heads[0]);
-  const Wires blank = project_token(*pass, kBlank);
-  const Wires first = project_token(*pass, 1);
-  bool are_alike = true;
+  const Enclosure zero;
+  const Enclosure one(1);
   for (Token token = kBlank; token <= model.network->alphabet(); ++token) {
-    const Wires own = project_token(*pass, token);
-    const Enclosure wanted(token == kBlank ? 0 : 1);
-    if (std::ranges::any_of(head.values, [&](Wire value) { return own[value][0] != wanted; })) {
+    for (const Wire value : head.values) {
+      if (pass->image(value, model.embed(token, 1))[0] == (token == kBlank ? zero : one)) continue;
       return "the stored value must be 1 for every token and 0 for the blank";
     }
-    if (token == kBlank || head.keys.size() != 2) continue;
-    are_alike = are_alike && mixed_cells_are_alike(head.keys, blank, first, own);
   }
-  if (!are_alike) return "a cell of the blank and a token must score the same for every token";
+  if (head.keys.size() == 2 && !mixed_cells_are_alike(*pass, head.keys)) {
+    return "a cell of the blank and a token must score the same for every token";
+  }
   return {};
 }
 

@@ -15,7 +15,7 @@ class Lowering {
 
   void add_layer(const Layer& layer) {
     const auto& [mixer, mlp] = layer;
-    origin_ = {origin_.layer + 1};
+    move_to({origin_.layer + 1});
     const Wire mixed = std::visit([&](const auto& each) { return add_mixer(each); }, mixer);
     if (mlp.empty()) return;
     add(step::Apply<AsWritten>{mixed, mlp}, mlp.size(), Result::stored, named("the MLP output"));
@@ -32,9 +32,12 @@ class Lowering {
     return steps_.size() - 1;
   }
 
-  [[nodiscard]] std::string named(const std::string& part) const {
-    return part + " of " + origin_.str();
+  void move_to(StepOrigin origin) {
+    origin_ = origin;
+    of_origin_ = " of " + origin.str();
   }
+
+  [[nodiscard]] std::string named(const char* part) const { return part + of_origin_; }
 
   Wire add_mixer(const Attention& attention) {
     const auto& [heads, residual] = attention;
@@ -42,10 +45,10 @@ class Lowering {
     step::Sum sum;
     if (residual) sum.terms.push_back(input);
     for (const Head& head : heads) {
-      origin_.head = origin_.head.value_or(0) + 1;
+      move_to({origin_.layer, origin_.head.value_or(0) + 1});
       sum.terms.push_back(add_head(head, input));
     }
-    origin_.head.reset();
+    move_to({origin_.layer});
     const std::size_t width = steps_[sum.terms.at(0)].width;
     return add(std::move(sum), width, Result::stored, named("the sum"));
   }
@@ -74,6 +77,7 @@ class Lowering {
 
   std::vector<Step> steps_;
   StepOrigin origin_;
+  std::string of_origin_;
 };
 
 }  // namespace
