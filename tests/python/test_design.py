@@ -12,7 +12,7 @@ STEP_EFFECTS = "model/facts/step_effects.cpp"
 UNSAID = "say what each field does to the facts"
 
 
-# A header, a change to it, and then each source that must stop compiling, with the compiler's cause.
+# A header, a change to it, and each source that must stop compiling, with the compiler's cause.
 ADDITIONS = {
     "a field of a public head": (
         "include/attest/model/model.hpp",
