@@ -6,7 +6,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
-#include "numeric/default_rounding.hpp"
+#include "run/work_scope.hpp"
 #include "support/contract.hpp"
 #include "support/spelling.hpp"
 
@@ -22,8 +22,8 @@ std::string what_to_use_instead(const std::vector<Plan>& plans, const Options& o
     }
     too_large.push_back(name_of(plan.method));
   }
-  return fmt::format("Every method that applies is too large ({}), so use smaller sizes",
-                     fmt::join(too_large, ", "));
+  return fmt::format("Every method that applies is too large ({}), so use smaller sizes{}",
+                     fmt::join(too_large, ", "), options.kernel ? "" : ", or turn the kernel on");
 }
 
 const Plan& choose_plan(const std::vector<Plan>& plans, Method method) {
@@ -64,7 +64,6 @@ CheckResult carry_out(const std::vector<Plan>& plans, const Job& job) {
             .limit = refusal(name_of(plan.method), plan.size, plan.log10_steps,
                              what_to_use_instead(plans, options), options)};
   }
-  const DefaultRounding rounding;
   CheckResult result = plan.run();
   ensure((result.verdict == Verdict::refuted) == result.counterexample.has_value() &&
              (result.verdict != Verdict::certified || result.limit.empty()),
@@ -73,11 +72,34 @@ CheckResult carry_out(const std::vector<Plan>& plans, const Job& job) {
   return result;
 }
 
-CheckResult check_claim(const Claim& claim, Job& job) {
+CheckResult plan_and_check(const Claim& claim, Job& job, bool /*measure*/) {
   Evaluator evaluator(claim, job.arithmetic, job.working_bits());
   return carry_out({plan_enumerate(evaluator, job), plan_multisets(evaluator, job),
                     plan_bounds(evaluator, job), plan_closure(evaluator, job)},
                    job);
+}
+
+CheckResult plan_and_check(const AveragingUnit& unit, Job& job, bool measure) {
+  return carry_out({plan_subsets(unit, job, measure)}, job);
+}
+
+template <class Kind>
+CheckResult check_in_time(const Kind& subject, Job& job, bool measure) {
+  const WorkScope scope(job.options);
+  try {
+    return plan_and_check(subject, job, measure);
+  } catch (const DeadlinePassed& passed) {
+    return {
+        .method = job.options.method, .format = format_of(job.arithmetic), .limit = passed.what()};
+  }
+}
+
+template <class Kind>
+CheckResult check_in_full(const Kind& subject, const Format& format, const Options& options) {
+  validate(subject);
+  require_working_bits(options.working_bits);
+  Job job{StoredArithmetic{format}, options};
+  return check_in_time(subject, job, true);
 }
 
 }  // namespace
@@ -104,17 +126,11 @@ std::optional<long> CheckResult::bits() const {
 }
 
 CheckResult check(const Claim& claim, const Format& format, const Options& options) {
-  validate(claim);
-  require_working_bits(options.working_bits);
-  Job job{StoredArithmetic{format}, options};
-  return check_claim(claim, job);
+  return check_in_full(claim, format, options);
 }
 
 CheckResult check(const AveragingUnit& unit, const Format& format, const Options& options) {
-  validate(unit);
-  require_working_bits(options.working_bits);
-  Job job{StoredArithmetic{format}, options};
-  return carry_out({plan_subsets(unit, job, true)}, job);
+  return check_in_full(unit, format, options);
 }
 
 CheckResult check(const Subject& subject, const Format& format, const Options& options) {
@@ -126,8 +142,7 @@ void validate_subject(const Subject& subject) {
 }
 
 CheckResult check_briefly(const Subject& subject, Job& job) {
-  if (const auto* claim = std::get_if<Claim>(&subject)) return check_claim(*claim, job);
-  return carry_out({plan_subsets(std::get<AveragingUnit>(subject), job, false)}, job);
+  return std::visit([&](const auto& each) { return check_in_time(each, job, false); }, subject);
 }
 
 Shape shape_of(const Subject& subject) {

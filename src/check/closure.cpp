@@ -74,8 +74,10 @@ class ClosureSearch {
     }
     if (past_deadline(*options_)) found_.limit = kTimeLimitMessage;
     if (nodes_.size() > options_->max_states) {
-      found_.limit = fmt::format("closure passed the limit of {} states; raise --max-states",
-                                 options_->max_states);
+      found_.limit = fmt::format(
+          "closure passed the limit of {} states; raise --max-states, or if the states are "
+          "endless, give a small N",
+          options_->max_states);
     }
     if (!found_.limit.empty()) return false;
     for (Token token = 1; token <= network_->alphabet(); ++token) {

@@ -35,9 +35,12 @@ std::string Job::open_comparison_message() const {
                        format_of(arithmetic).fraction_bits());
   }
   return fmt::format(
-      "a comparison of irrational numbers is still open at {} bits, and may be an exact tie; "
-      "raise --working-bits",
-      working_bits());
+      "a comparison of irrational numbers is still open within {} bits. It is likely an exact tie, "
+      "which no precision settles: {}. If it is only very close, {}",
+      working_bits(),
+      format_of(arithmetic).rounds() ? "write that constant as a rational, or move it off the tie"
+                                     : "use a format that rounds, or move it off the tie",
+      advice_to_refine(arithmetic, working_bits()));
 }
 
 }  // namespace attest

@@ -3,7 +3,6 @@
 #include "model/structure.hpp"
 #include "run/job_size.hpp"
 #include "run/multiset_order.hpp"
-#include "run/time_limit.hpp"
 
 namespace attest {
 namespace {
@@ -27,7 +26,6 @@ bool uses_kernel(const Evaluator& evaluator, std::size_t runs, const Job& job) {
 
 Judge::Judge(Evaluator evaluator, std::size_t most_runs, bool multisets, const Job& job)
     : evaluator_(std::move(evaluator)),
-      options_(&job.options),
       multisets_(multisets),
       count_(job.options.count),
       effort_(job.effort),
@@ -55,11 +53,7 @@ Outcome Judge::visit(const Runs& input, Tally& tally, Outcome known) {
   }
   if (outcome == Outcome::open && (effort_ == Effort::full || !kernel_)) {
     ++tally.workload.by_plain;
-    // One long input can take minutes, so the question asked before each row also minds the clock.
-    const Evaluation run = evaluator_.evaluate(input, true, [&](std::size_t /*row*/) {
-      if (past_deadline(*options_)) throw DeadlinePassed();
-      return false;
-    });
+    const Evaluation run = evaluator_.evaluate(input);
     outcome = run.outcome;
     tally.asked = tally.asked ||
                   std::ranges::any_of(run.rows, [](auto& row) { return row.expected.has_value(); });

@@ -26,7 +26,6 @@ class Judge {
   void add_inputs(const Runs& input, Integer& total) const;
 
   Evaluator evaluator_;
-  const Options* options_;
   bool multisets_;
   bool count_;
   Effort effort_;

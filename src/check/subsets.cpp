@@ -6,6 +6,7 @@
 
 #include "check/method.hpp"
 #include "model/stored_unit.hpp"
+#include "numeric/digits.hpp"
 #include "numeric/exp_sum.hpp"
 #include "numeric/fast_interval.hpp"
 #include "run/multiset_order.hpp"

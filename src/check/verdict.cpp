@@ -2,6 +2,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
+#include "model/readout.hpp"
 #include "model/structure.hpp"
 #include "run/time_limit.hpp"
 #include "support/contract.hpp"
@@ -69,7 +70,8 @@ void replay(Evaluator& evaluator, const Runs& witness, CheckResult& result) {
   ensure(run.outcome != Outcome::right && evaluator.oracle().promises(rows),
          "a witness does not replay");
   if (run.outcome == Outcome::open) {
-    result.limit = "a likely failure could not be confirmed; raise --working-bits";
+    result.limit =
+        "a failure that doubles show could not be confirmed; " + evaluator.how_to_refine();
     return;
   }
   Counterexample found;
@@ -86,6 +88,10 @@ void replay(Evaluator& evaluator, const Runs& witness, CheckResult& result) {
     if (run.fault) break;
     found.position = row.position;
     found.got = row.output;
+    const Output wanted = evaluator.oracle().wanted(rows)[i].value();
+    if (const auto error = describe_hidden_error(evaluator.network().readout, row.values, wanted)) {
+      found.got += ", " + *error;
+    }
     found.attention = evaluator.evaluate(rows, true, [&](std::size_t each) { return each == i; })
                           .rows[i]
                           .attention;

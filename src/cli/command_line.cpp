@@ -91,7 +91,6 @@ class CommandLine {
     add_value(bound, "--model", request_.model_file, "FILE", "A model file; see `attest bound`");
     add_format_flags(bound);
     add_limit_flags(bound);
-    add_state_limit_flag(bound);
     bound.add_flag("--compare", request_.compare, "Tabulate upper bounds beside lower ones");
     add_style_flag(bound);
 
@@ -173,6 +172,9 @@ class CommandLine {
     add_value(
         app, "--working-bits", request_.working_bits, "BITS",
         fmt::format("Refine irrational numbers this far; {} by default", kDefaultWorkingBits));
+    add_value(app, "--max-states", request_.max_states, "STATES",
+              fmt::format("The most states of an automaton, or branches of bounds; {} by default",
+                          Options().max_states));
   }
 
   void add_method_flags(CLI::App& app) {
@@ -183,7 +185,6 @@ class CommandLine {
                    "With off, only the plain evaluator runs: slowly, and with no doubles")
         ->type_name("on|off");
     add_limit_flags(app);
-    add_state_limit_flag(app);
   }
 
   void add_checkpoint_flag(CLI::App& app) {
@@ -193,12 +194,6 @@ class CommandLine {
 
   void add_style_flag(CLI::App& app) {
     app.add_option("--as", request_.style, "text, md, csv, latex or json")->type_name("STYLE");
-  }
-
-  void add_state_limit_flag(CLI::App& app) {
-    add_value(app, "--max-states", request_.max_states, "STATES",
-              fmt::format("Stop closure, or the branching of bounds, here; {} by default",
-                          Options().max_states));
   }
 
   CLI::Option* add_coq_flags(CLI::App& app, const std::string& folder_flag) {

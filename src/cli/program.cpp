@@ -10,6 +10,7 @@
 #include "cli/long_run.hpp"
 #include "cli/progress_bar.hpp"
 #include "report/json_report.hpp"
+#include "run/work_scope.hpp"
 #include "support/files.hpp"
 
 namespace attest {
@@ -37,6 +38,7 @@ Reply answer(std::vector<std::string> words, const Console& console, Ledger& led
   if (console.is_terminal) {
     options.on_progress = [&](double share) { bar.update(share, ProgressBar::Clock::now()); };
   }
+  const WorkScope scope(options);
   try {
     return command(request, options);
   } catch (const LimitError& limit) {
@@ -65,7 +67,7 @@ Reply failure_of(const Action& action) {
   } catch (const RunAborted& error) {
     return {error.what(), kBadInput};
   } catch (const std::bad_alloc&) {
-    return {"out of memory; use smaller sizes or fewer --threads", kUndecided};
+    return {kOutOfMemory, kUndecided};
   } catch (const std::exception& error) {
     return {fmt::format("internal error: {}", error.what()), kInternalError};
   }

@@ -6,6 +6,8 @@
 
 namespace attest {
 
+inline constexpr const char* kOutOfMemory = "out of memory; use smaller sizes or fewer --threads";
+
 struct Console {
   std::ostream* out;
   std::ostream* errors;

@@ -2,6 +2,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "constructions/recipe.hpp"
+#include "run/work_scope.hpp"
 #include "support/spelling.hpp"
 
 namespace attest {
@@ -30,6 +31,7 @@ const Recipe& recipe_named(std::string_view name) {
 Construction build(std::string_view name, const NamedValues& parameters, const Options& options) {
   const Recipe& recipe = recipe_named(name);
   const Arguments arguments(recipe.parameters, parameters, options);
+  const WorkScope scope(options);
   Built built = recipe.build(arguments);
   std::shared_ptr<const NamedInCoq> in_coq;
   if (built.in_coq) {
@@ -51,7 +53,7 @@ Family temperature_family(std::string_view name, const NamedValues& parameters,
                           const Options& options) {
   const Recipe& recipe = recipe_named(name);
   if (std::ranges::count(recipe.parameters, "c", &Parameter::name) == 0) {
-    throw InputError(recipe.name + " has no temperature c to tune; leave out --tune");
+    throw InputError(recipe.name + " has no temperature c to tune; ask for its precision as built");
   }
   if (std::ranges::count(parameters, "c", &NamedValues::value_type::first) != 0) {
     throw InputError("tuning chooses c itself; leave out c=");

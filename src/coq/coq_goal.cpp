@@ -60,7 +60,7 @@ class GoalWriter {
     if (claim_ != nullptr) network_ = lower(claim_->model);
     const StoredArithmetic arithmetic{format};
     const Facts facts = network_
-                            ? facts_of(*network_, claim_->task, arithmetic)
+                            ? facts_of(*claim_, *network_, arithmetic)
                             : facts_of(std::get<AveragingUnit>(construction.subject), arithmetic);
     if (!facts.suits_coq) throw LimitError(facts.suits_coq.why_not());
     if (name_ != nullptr) {
@@ -79,10 +79,10 @@ class GoalWriter {
     }
   }
 
-  /// `kind` is "correct", "wrong" or "least".
+  /// `kind` ends the lemma's name: "correct", "wrong" or "least".
   [[nodiscard]] std::string tactic(const std::string& kind, const CheckResult& result,
                                    const std::string& hint) {
-    if (kind != "wrong") {
+    if (result.verdict == Verdict::certified) {
       require_within_reach(log10_cells(result));
       goal_.is_large = log10_cells(result) > kLog10QuickCoqCells;
     }

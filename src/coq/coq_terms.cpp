@@ -7,6 +7,7 @@
 #include "model/structure.hpp"
 #include "numeric/program.hpp"
 #include "run/multiset_order.hpp"
+#include "support/cancellation.hpp"
 #include "support/contract.hpp"
 
 namespace attest {
@@ -18,7 +19,10 @@ template <class Items, class Write>
 std::string coq_list_of(const Items& items, const Write& write) {
   Terms terms;
   terms.reserve(items.size());
-  for (const auto& item : items) terms.push_back(write(item));
+  for (const auto& item : items) {
+    mind_deadline();
+    terms.push_back(write(item));
+  }
   return coq_list(terms);
 }
 
@@ -259,6 +263,7 @@ std::string coq_queries(const AveragingUnit& unit) {
   MultisetOrder order = subset_order(unit.keys.size(), unit.subset_size);
   Terms rows;
   for (std::uint64_t rank = 0; rank < order.size(); ++rank) {
+    mind_deadline();
     order.seek(rank);
     const Subset subset = as_subset(order.runs());
     rows.push_back(

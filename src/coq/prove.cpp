@@ -2,7 +2,10 @@
 
 #include "attest/numeric/errors.hpp"
 #include "coq/coq_folder.hpp"
+#include "model/facts/facts.hpp"
+#include "precision/search.hpp"
 #include "run/time_limit.hpp"
+#include "run/work_scope.hpp"
 
 namespace attest {
 
@@ -10,9 +13,13 @@ ProofResult prove(const Construction& construction, std::optional<long> fraction
                   const std::filesystem::path& folder, const Options& options,
                   const CoqLimits& limits) {
   const auto* claim = std::get_if<Claim>(&construction.subject);
-  if (claim != nullptr && !claim->task.length) {
-    throw InputError("Coq proves one length at a time; give a number for N, as in N=4");
+  if (claim != nullptr) {
+    validate(*claim);
+    const Fact suits =
+        facts_of(*claim, lower(claim->model), StoredArithmetic{Format::fixed(0)}).suits_coq;
+    if (!suits) throw InputError(suits.why_not());
   }
+  const WorkScope scope(options);
   const CoqFolder project(folder);
   Verdict found = Verdict::undecided;
   CoqGoal goal;
@@ -23,7 +30,8 @@ ProofResult prove(const Construction& construction, std::optional<long> fraction
       found = result.verdict;
       goal = verdict_goal(construction, result);
     } else {
-      const PrecisionResult result = precision(construction.subject, options);
+      const PrecisionResult result = search_precision(
+          construction.subject, options, kDefaultMaxBits, "; to prove one verdict, give --frac");
       found = result.least ? Verdict::certified : result.verdict;
       if (found == Verdict::undecided) throw LimitError(result.limit);
       goal = search_goal(construction, result.by_fraction_bits);

@@ -1,4 +1,5 @@
 #include "kernel/fast_store.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 namespace {
@@ -41,16 +42,22 @@ FastStore::FastStore(const Arithmetic& arithmetic, long integer_bits) {
 
 void FastStore::follow(const StoredArithmetic& stored) {
   const Format& format = stored.format;
-  if (!format.rounds()) return;
   set_grid(format.fraction_bits());
-  expects_points_ = fraction_bits_ <= kFinestGridOfPoints;
-  if (format.kind() == Format::Kind::floating) {
-    rule_ = Rule::floating;
-    least_exponent_ = static_cast<int>(format.least_exponent());
-    ceiling_ = step_up(FastInterval(Enclosure(format.largest_float())).lower());
-  } else {
-    rule_ = format.fraction_bits() <= kFinestGrid ? Rule::fixed : Rule::outward;
-    measures_bits_ = true;
+  expects_points_ = format.rounds() && fraction_bits_ <= kFinestGridOfPoints;
+  switch (format.kind()) {
+    case Format::Kind::floating:
+      rule_ = Rule::floating;
+      least_exponent_ = static_cast<int>(format.least_exponent());
+      ceiling_ = step_up(FastInterval(Enclosure(format.largest_float())).lower());
+      return;
+    case Format::Kind::fixed:
+      rule_ = format.fraction_bits() <= kFinestGrid ? Rule::fixed : Rule::outward;
+      measures_bits_ = true;
+      return;
+    case Format::Kind::exact:
+      return;
+    case Format::Kind::fixed_onward:
+      report_broken("the kernel met an unknown format");
   }
 }
 

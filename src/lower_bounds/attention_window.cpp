@@ -88,7 +88,10 @@ BoundResult check_attention_window(const Arguments& arguments, const Suspect& su
   const WindowSearch search(task.automaton, length, arguments.options());
   std::size_t needed = length;
   while (needed > 0 && search.pair_for(needed - 1).empty()) --needed;
-  if (needed == 0) throw InputError("at this length the task wants one output always; raise N");
+  if (needed == 0)
+    throw InputError(
+        "at this length the task wants one output always, so there is no window to bound; try "
+        "another N or task");
   BoundResult result = check_instances(
       {{needed},
        static_cast<double>(100 * length),

@@ -4,6 +4,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "lower_bounds/state_table.hpp"
+#include "model/facts/effects.hpp"
 #include "model/readout.hpp"
 #include "model/structure.hpp"
 #include "support/spelling.hpp"
@@ -41,8 +42,10 @@ AutomatonTask::AutomatonTask(const Arguments& arguments, const Suspect& suspect)
     throw InputError("a model brings its own task; leave out task= and its sizes");
   }
   const auto* claim = std::get_if<Claim>(built ? &built->subject : &*suspect.subject);
-  if (claim == nullptr || claim->task.length || has_promise(claim->task)) {
-    throw InputError("this bound needs an automaton for every length, with no promise; give N=all");
+  if (claim == nullptr || claim->task.length || !effect_of(claim->task).failures_persist) {
+    throw InputError(
+        "this bound needs an automaton for every length, with no promise; give a model whose task "
+        "has the length all");
   }
   automaton = std::get<Automaton>(claim->task.rule);
   classes = output_width(claim->model);

@@ -3,6 +3,7 @@
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
 #include "lower_bounds/bound_recipe.hpp"
+#include "run/work_scope.hpp"
 #include "support/spelling.hpp"
 #include "typed/matrix_file.hpp"
 
@@ -56,6 +57,7 @@ BoundResult check_bound(std::string_view name, const NamedValues& parameters,
   const Arguments arguments(recipe.parameters, parameters, options);
   if (arguments.has("eps"))
     throw InputError("eps is for an attack; give a matrix too, or leave eps out");
+  const WorkScope scope(options);
   BoundResult result = recipe.check(arguments, suspect);
   result.name = recipe.name;
   if (result.parameters.empty()) result.parameters = arguments.values();
@@ -72,6 +74,7 @@ std::optional<NamedAttack> attack_with_bound(std::string_view name, const NamedV
   const BoundRecipe& recipe = bound_named(name);
   require_taken(recipe, suspect);
   if (recipe.attack == nullptr) return {};
+  const WorkScope scope(options);
   auto attack = recipe.attack(Arguments(recipe.parameters, parameters, options), suspect);
   if (attack) {
     attack->name = recipe.name;

@@ -17,7 +17,6 @@ namespace attest {
 namespace {
 
 constexpr std::size_t kMostCongestPositions = 64;
-constexpr std::size_t kMostCongestInputs = 64;
 constexpr long kCongestFractionBits = 16;
 
 /// Two tokens, and seeded weights that differ at every position.
@@ -59,18 +58,11 @@ Claim head_to_run(const Arguments& arguments, const Suspect& suspect) {
   return alone;
 }
 
-/// Every input if they are few, and otherwise seeded ones.
-std::pair<std::vector<Input>, bool> inputs_to_run(std::size_t alphabet, std::size_t length) {
-  const bool is_all = pow(Integer(alphabet), static_cast<unsigned>(length)) <= kMostCongestInputs;
-  std::mt19937_64 generator(1);
-  std::vector<Input> inputs;
-  std::vector<std::size_t> digits(length);
-  do {
-    Input& input = inputs.emplace_back();
-    for (const std::size_t digit : digits)
-      input.push_back(1 + (is_all ? digit : generator() % alphabet));
-  } while (is_all ? next_tuple(digits, alphabet) : inputs.size() < kMostCongestInputs);
-  return {inputs, is_all};
+Input input_of_rank(std::uint64_t rank, std::size_t alphabet, std::size_t length) {
+  Input input(length);
+  for (std::size_t index = length; index-- > 0; rank /= alphabet)
+    input[index] = 1 + rank % alphabet;
+  return input;
 }
 
 bool has_stated_size(const CongestGraph& graph) {
@@ -94,7 +86,8 @@ BoundResult check_congest(const Arguments& arguments, const Suspect& suspect) {
   const ForwardPass& pass = *evaluator.first_pass();
   const Shape widths = shape_of(claim.model);
   const std::size_t words_on_edge = 2 * widths.key_width + 2 * widths.value_width + 1;
-  const auto [inputs, is_all] = inputs_to_run(claim.model.embedding.alphabet(), length);
+  const std::size_t alphabet = claim.model.embedding.alphabet();
+  const auto input_at = [&](std::uint64_t rank) { return input_of_rank(rank, alphabet, length); };
 
   const auto run_on = [&](const Input& input) {
     try {
@@ -105,28 +98,29 @@ BoundResult check_congest(const Arguments& arguments, const Suspect& suspect) {
       throw LimitError("kappa is too close to a tie to round; simplify it");
     }
   };
-  const auto agrees = [&, &inputs = inputs](std::uint64_t rank) {
-    const CongestRun run = run_on(inputs[rank]);
-    const Evaluation plain = Evaluator(evaluator).evaluate(as_runs(inputs[rank]), false);
+  const auto agrees = [&](std::uint64_t rank) {
+    const CongestRun run = run_on(input_at(rank));
+    const Evaluation plain = Evaluator(evaluator).evaluate(as_runs(input_at(rank)), false);
     return has_stated_size(graph) && run.words_across_cut <= graph.cut_size() * words_on_edge &&
            std::ranges::equal(run.outputs, plain.rows, {}, {}, &RowResult::values);
   };
-  const auto spell = [&inputs = inputs](std::uint64_t rank) {
-    return fmt::format("input {}", fmt::join(inputs[rank], ","));
+  const auto spell = [&](std::uint64_t rank) {
+    return fmt::format("input {}", fmt::join(input_at(rank), ","));
   };
-  const Count count{inputs.size()};
+  const Count count{alphabet, length};
   const auto steps = static_cast<double>(10'000 * length * length * words_on_edge);
   BoundResult result = check_instances({count, steps, agrees, spell}, arguments.options());
   require_time_left(arguments.options());
-  const CongestRun first = run_on(inputs[0]);  // the schedule is the same on every input
+  const CongestRun first = run_on(input_at(0));  // the schedule is the same on every input
   result.parameters = {{"N", std::to_string(length)},
                        {"m", std::to_string(widths.key_width)},
                        {"split", arguments.text("split")}};
   result.checked = fmt::format(
       "on a graph of {} nodes, {} edges and degree {}, one head as messages gives the evaluator's "
-      "output in {} rounds, with {} words across the cut; the instances are {}",
+      "output in {} rounds, with {} words across the cut; the instances are all of the head's "
+      "inputs",
       graph.nodes.size(), graph.links.size(), graph.largest_degree(), first.rounds,
-      first.words_across_cut, is_all ? "all of the head's inputs" : "only a sample of its inputs");
+      first.words_across_cut);
   result.inequality = fmt::format(
       "the cut has {} edge{}, so D layers of H such heads send at most {}·{}·w·H·D bits across it",
       graph.cut_size(), graph.cut_size() == 1 ? "" : "s", graph.cut_size(), words_on_edge);

@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "model/block_pass.hpp"
+#include "support/cancellation.hpp"
 
 namespace attest {
 namespace {
@@ -66,6 +67,7 @@ class Protocol {
 
   /// Every word leaves before any arrives, so none travels two edges in a round.
   bool play_round() {
+    mind_deadline();
     std::vector<std::pair<std::size_t, DownWord>> going_down;
     std::vector<std::pair<std::size_t, SumWord>> going_up;
     for (std::size_t link = 0; link < channels_.size(); ++link) {

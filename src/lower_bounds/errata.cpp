@@ -58,7 +58,8 @@ Finding is_certified(const std::string& name, const NamedValues& parameters,
       decided(check(built(name, parameters), Format::fixed(kErrataFractionBits), options)).verdict;
   std::string text = name;
   for (const auto& [parameter, value] : parameters) text += fmt::format(" {}={}", parameter, value);
-  return {verdict == Verdict::certified, text + " is " + name_of(verdict)};
+  return {verdict == Verdict::certified,
+          fmt::format("{} is {} at F={}", text, name_of(verdict), kErrataFractionBits)};
 }
 
 Finding first_fails_on(const Claim& claim, const Input& expected, const Options& options) {

@@ -128,9 +128,12 @@ Finding only_window_m_works(const Options& options) {
   const auto with_window = [&](const char* window) {
     return is_certified("hybrid-lookup", {{"N", "all"}, {"m", "3"}, {"w", window}}, options);
   };
-  Finding wider = with_window("4");
-  wider.is_confirmed = !wider.is_confirmed;
-  return both(with_window("3"), wider);
+  const auto fails_with = [&](const char* window) {
+    Finding found = with_window(window);
+    found.is_confirmed = !found.is_confirmed;
+    return found;
+  };
+  return both(fails_with("2"), both(with_window("3"), fails_with("4")));
 }
 
 Finding zero_blank_keys_fail(const Options& options) {

@@ -11,6 +11,7 @@
 #include "model/validate.hpp"
 #include "numeric/linear_algebra.hpp"
 #include "run/time_limit.hpp"
+#include "run/work_scope.hpp"
 #include "support/contract.hpp"
 
 namespace attest {
@@ -131,14 +132,15 @@ AveragingUnit suspect_unit(const Arguments& arguments, const Suspect& suspect) {
 std::optional<NamedAttack> attack_qsa_geometry(const Arguments& arguments, const Suspect& suspect) {
   if (!suspect.matrix && !suspect.subject) return {};
   const AveragingUnit unit = suspect_unit(arguments, suspect);
-  const NamedValues shown{{"N", std::to_string(unit.keys.size())},
-                          {"q", std::to_string(unit.subset_size)},
-                          {"m", std::to_string(width_of_table(unit.keys))}};
+  NamedValues shown{{"N", std::to_string(unit.keys.size())},
+                    {"q", std::to_string(unit.subset_size)},
+                    {"m", std::to_string(width_of_table(unit.keys))}};
   for (const auto& [name, value] : shown) {
     if (!arguments.has(name) || arguments.text(name) == value) continue;
     throw InputError(
         fmt::format("these keys have {}={}; correct or leave out {}", name, value, name));
   }
+  shown.emplace_back("eps", unit.tolerance.str());
   return NamedAttack{{}, shown, attack_keys(unit, arguments.options())};
 }
 
@@ -188,8 +190,11 @@ Attack attack_keys(const AveragingUnit& unit, const Options& options) {
   for (std::size_t j = 0; j < length; ++j) {
     for (std::size_t d = 0; d < width; ++d) lifted[d][j] = unit.keys[j][d];
   }
-  const NullSpace dependences(lifted, [&] { require_time_left(options); });
+  require_time_left(options);
+  const WorkScope scope(options);
+  const NullSpace dependences(lifted);
   for (std::size_t index = 0; index < dependences.size(); ++index) {
+    mind_deadline();
     const RationalVector weights = dependences.basis_vector(index);
     std::vector<int> signs;
     for (const Rational& weight : weights) signs.push_back(weight.sign());

@@ -11,6 +11,7 @@
 #include "numeric/machine.hpp"
 #include "run/multiset_order.hpp"
 #include "run/time_limit.hpp"
+#include "run/work_scope.hpp"
 #include "support/contract.hpp"
 
 namespace attest {
@@ -88,6 +89,7 @@ std::optional<NamedAttack> attack_qsa_mlp(const Arguments& arguments, const Susp
                     length * data_width, length * (1 + size + data_width)));
   }
   NamedValues shown = arguments.values();
+  if (!arguments.has("eps")) shown.emplace_back("eps", attack_tolerance(arguments, size).str());
   if (!arguments.has("N")) shown.emplace(shown.begin(), "N", std::to_string(length));
   return NamedAttack{{},
                      shown,
@@ -103,14 +105,16 @@ HardInput longest_mean(const NumberTable& data, std::size_t subset_size) {
                            [&](std::size_t j) { return squared_norm(data[j - 1]); });
   candidates.resize(subset_size + 1);
   std::ranges::sort(candidates);
-  HardInput best;
-  for (const std::size_t left_out : candidates) {
-    Subset subset = candidates;
-    std::erase(subset, left_out);
-    HardInput tried = averaging_input(data, subset, 1);
-    if (squared_norm(tried.wanted) > squared_norm(best.wanted)) best = std::move(tried);
-  }
-  return best;
+  RationalVector total(data[0].size());
+  for (const std::size_t j : candidates)
+    std::ranges::transform(total, data[j - 1], total.begin(), std::plus());
+  const auto length_without = [&](std::size_t j) {
+    RationalVector rest = total;
+    std::ranges::transform(rest, data[j - 1], rest.begin(), std::minus());
+    return squared_norm(rest);
+  };
+  std::erase(candidates, std::ranges::max(candidates, {}, length_without));
+  return averaging_input(data, candidates, 1);
 }
 
 /// Scaled so that the longest is 1, or within about 2^-bits below if its length is irrational.
@@ -139,7 +143,9 @@ Attack attack_first_layer(const NumberTable& weights, std::size_t data_width,
                                  columns, data_width));
   }
   require_averaging_sizes(columns / data_width, subset_size, tolerance);
-  const NullSpace kernel(weights, [&] { require_time_left(options); });
+  require_time_left(options);
+  const WorkScope scope(options);
+  const NullSpace kernel(weights);
   if (kernel.size() == 0) {
     return {{}, fmt::format("the matrix has the full rank {} on the data", columns)};
   }

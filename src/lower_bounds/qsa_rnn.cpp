@@ -34,10 +34,10 @@ BoundResult check_qsa_rnn(const Arguments& arguments, const Suspect& /*suspect*/
 std::optional<NamedAttack> attack_qsa_rnn(const Arguments& arguments, const Suspect& suspect) {
   if (!suspect.matrix) return {};
   const GadgetSize size(arguments);
-  return NamedAttack{{},
-                     size.values(),
-                     attack_memory(read_moves(*suspect.matrix, width_of_table(*suspect.matrix)),
-                                   size.bits, attack_tolerance(arguments, 1))};
+  Attack attack = attack_memory(read_moves(*suspect.matrix, width_of_table(*suspect.matrix)),
+                                size.bits, attack_tolerance(arguments, 1));
+  for (HardInput& input : attack.inputs) input.data.resize(size.length, {0});  // if N is even
+  return NamedAttack{{}, size.values(), std::move(attack)};
 }
 
 /// Data of 1 and −1. Since all prefixes of a length have different states until two collide, they

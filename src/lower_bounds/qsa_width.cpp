@@ -20,7 +20,9 @@ BoundResult check_qsa_width(const Arguments& arguments, const Suspect& /*suspect
   const std::size_t length = arguments.whole("N");
   const std::size_t size = arguments.whole("q");
   if (length <= 2 * size) {
-    throw InputError(fmt::format("the gadget needs N at least 2q + 1; give N={}", 2 * size + 1));
+    throw InputError(
+        fmt::format("the gadget needs N at least 2q + 1 = {}; raise N, up to {}, or lower q",
+                    2 * size + 1, kMostWidthPositions));
   }
   BoundResult result =
       check_instances(averaging_gadget(size, repaired_member), arguments.options());

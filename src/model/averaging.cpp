@@ -5,15 +5,18 @@
 
 #include "attest/numeric/errors.hpp"
 #include "model/place.hpp"
+#include "model/readout.hpp"
 #include "model/stored_unit.hpp"
 #include "model/validate.hpp"
+#include "numeric/default_rounding.hpp"
 #include "numeric/interval.hpp"
 #include "numeric/softmax.hpp"
 
 namespace attest {
 namespace {
 
-constexpr long kAveragingBits = 512;
+constexpr long kFirstAveragingBits = 512;
+constexpr long kMostAveragingBits = 8192;
 
 void validate_input(const AveragingUnit& unit, const AveragingInput& input) {
   const std::size_t length = unit.keys.size();
@@ -41,29 +44,49 @@ void validate_input(const AveragingUnit& unit, const AveragingInput& input) {
   }
 }
 
-AveragingRow average_row(Values scores, const Subset& subset, const AveragingInput& input) {
+AveragingRow average_row(Values scores, const Subset& subset, const AveragingInput& input,
+                         long bits) {
   std::vector<Cell> cells;
   for (std::size_t j = 0; j < scores.size(); ++j) {
     cells.push_back({scores[j], Values(input.data[j].begin(), input.data[j].end())});
   }
-  AveragingRow row{std::move(scores),
-                   softmax_shares(cells, kAveragingBits),
-                   softmax_mean(cells, kAveragingBits),
-                   {},
-                   {}};
-  Interval squares(Rational(0), kAveragingBits);
+  AveragingRow row{
+      std::move(scores), softmax_shares(cells, bits), softmax_mean(cells, bits), {}, {}};
+  Interval squares(Rational(0), bits);
   for (std::size_t d = 0; d < row.output.size(); ++d) {
     Rational sum;
     for (const std::size_t member : subset) sum += input.data[member - 1][d];
     row.expected.push_back(sum / subset.size());
-    const Interval gap = Interval(row.output[d] - Enclosure(row.expected[d]), kAveragingBits).abs();
+    const Interval gap = Interval(row.output[d] - Enclosure(row.expected[d]), bits).abs();
     squares = squares + gap * gap;
   }
-  row.error = squares.sqrt().enclosure(kAveragingBits);
+  row.error = squares.sqrt().enclosure(bits);
   return row;
 }
 
+/// Refines while that can tell the error from the tolerance.
+AveragingRow refined_row(const Values& scores, const Subset& subset, const AveragingInput& input,
+                         const Rational& tolerance) {
+  const bool are_known = std::ranges::all_of(scores, &Enclosure::is_point);
+  for (long bits = kFirstAveragingBits;; bits *= 4) {
+    AveragingRow row = average_row(scores, subset, input, bits);
+    const bool is_open = outcome_of(row, tolerance) == Outcome::open;
+    if (!is_open || !are_known || bits >= kMostAveragingBits) return row;
+  }
+}
+
 }  // namespace
+
+Outcome outcome_of(const AveragingRow& row, const Rational& tolerance) {
+  if (row.error.upper() <= tolerance) return Outcome::right;
+  return row.error.lower() > tolerance ? Outcome::wrong : Outcome::open;
+}
+
+Outcome outcome_of(const AveragingEvaluation& run, const Rational& tolerance) {
+  Outcome outcome = run.fault ? Outcome::wrong : Outcome::right;
+  for (const AveragingRow& row : run.rows) outcome = worse_of(outcome, outcome_of(row, tolerance));
+  return outcome;
+}
 
 bool is_subset_of(const AveragingUnit& unit, const Subset& subset) {
   return subset.size() == unit.subset_size && subset.front() >= 1 &&
@@ -72,7 +95,7 @@ bool is_subset_of(const AveragingUnit& unit, const Subset& subset) {
 }
 
 std::vector<Rational> query_of(const AveragingUnit& unit, const Subset& subset) {
-  std::vector<Rational> query = unit.query(subset);
+  std::vector<Rational> query = call_user(unit.query, subset);
   if (query.size() != unit.keys[0].size()) {
     throw InputError(fmt::format("a query has {} numbers; give it {}, like the keys", query.size(),
                                  unit.keys[0].size()));
@@ -114,7 +137,8 @@ AveragingEvaluation evaluate_unit(const AveragingUnit& unit, const Arithmetic& a
   try {
     StoredUnit stored(unit, arithmetic);
     for (const Subset& subset : input.subsets) {
-      result.rows.push_back(average_row(stored.scores(subset).enclosures(), subset, input));
+      result.rows.push_back(
+          refined_row(stored.scores(subset).enclosures(), subset, input, unit.tolerance));
     }
     result.integer_bits = stored.integer_bits();
   } catch (const Faulted& faulted) {

@@ -5,6 +5,7 @@
 #include "attest/numeric/errors.hpp"
 #include "model/readout.hpp"
 #include "model/structure.hpp"
+#include "support/cancellation.hpp"
 #include "support/contract.hpp"
 
 namespace attest {
@@ -15,11 +16,19 @@ void require_working_bits(long bits) {
                                kLeastWorkingBits, kMostWorkingBits));
 }
 
+std::string advice_to_refine(const Arithmetic& arithmetic, long working_bits) {
+  const long first = kLeastWorkingBits + format_of(arithmetic).fraction_bits();
+  long next = 4 * first;
+  while (next <= working_bits) next *= 4;
+  if (next > kMostWorkingBits) return "attest can refine no further";
+  return fmt::format("refine with --working-bits {}", next);
+}
+
 Evaluator::Evaluator(const Claim& claim, Arithmetic arithmetic, long most_working_bits)
     : claim_(&claim),
       arithmetic_(std::move(arithmetic)),
       network_(std::make_shared<const Network>(lower(claim.model))),
-      facts_(facts_of(*network_, claim.task, arithmetic_)),
+      facts_(facts_of(claim, *network_, arithmetic_)),
       first_bits_(kLeastWorkingBits + format_of(arithmetic_).fraction_bits()),
       oracle_(claim) {
   if (!gains_by_refining(arithmetic_)) return;
@@ -27,6 +36,10 @@ Evaluator::Evaluator(const Claim& claim, Arithmetic arithmetic, long most_workin
 }
 
 long Evaluator::bits_at(std::size_t level) const { return first_bits_ << (2 * level); }
+
+std::string Evaluator::how_to_refine() const {
+  return advice_to_refine(arithmetic_, bits_at(level_count_ - 1));
+}
 
 bool Evaluator::can_run_on(std::size_t length) const {
   const std::size_t needed = task().length.value_or(length);
@@ -36,13 +49,13 @@ bool Evaluator::can_run_on(std::size_t length) const {
 ForwardPass* Evaluator::pass(std::size_t level) {
   while (passes_.size() <= level) {
     const long bits = bits_at(passes_.size());
-    auto& added = passes_.emplace_back();
     try {
-      added.emplace(std::make_shared<const StoredModel>(network_, arithmetic_, bits));
+      passes_.emplace_back(std::make_shared<const StoredModel>(network_, arithmetic_, bits));
     } catch (const TooWide&) {
-      continue;
+      passes_.emplace_back();
     } catch (const Faulted& faulted) {
       constant_fault_ = faulted.fault;
+      passes_.emplace_back();
     }
   }
   return passes_[level] ? &*passes_[level] : nullptr;
@@ -127,10 +140,9 @@ Evaluation evaluate(const Claim& claim, const Format& format, const Runs& input,
         cells.str(), kMostCells, order_matters ? "" : ", or write equal tokens as one run"));
   }
   const Runs rows = order_matters ? as_runs(spell_out(input)) : input;
-  return evaluator.evaluate(rows, evaluator.oracle().promises(rows), [&](std::size_t) {
-    if (options.poll) options.poll();
-    return options.trace;
-  });
+  const Watch watch(options.poll);
+  return evaluator.evaluate(rows, evaluator.oracle().promises(rows),
+                            [&](std::size_t) { return options.trace; });
 }
 
 }  // namespace attest

@@ -15,11 +15,15 @@ inline constexpr long kMostWorkingBits = 1L << 24U;
 /// For what a caller gives as Options::working_bits.
 void require_working_bits(long bits);
 
+/// Precision rises by levels, so this names the next one past `working_bits`, if there is one.
+std::string advice_to_refine(const Arithmetic& arithmetic, long working_bits);
+
 /// The plain evaluator: forward passes at rising working precision, until the outputs can be held
 /// against the task. Copy it for each thread. The claim must outlive it.
 class Evaluator {
  public:
   Evaluator(const Claim& claim, Arithmetic arithmetic, long most_working_bits);
+  Evaluator(Claim&& claim, Arithmetic arithmetic, long most_working_bits) = delete;
 
   /// The input must meet the promise, unless `promised` says otherwise.
   Evaluation evaluate(const Runs& input, bool promised = true,
@@ -30,6 +34,8 @@ class Evaluator {
   [[nodiscard]] std::size_t level_count() const { return level_count_; }
   /// The coarsest pass that there is, or null.
   ForwardPass* first_pass();
+  /// The advice that gives it one more level.
+  [[nodiscard]] std::string how_to_refine() const;
 
   /// Whether that many tokens are an input, or a start of one whose failure would persist.
   [[nodiscard]] bool can_run_on(std::size_t length) const;

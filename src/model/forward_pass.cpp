@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "numeric/digits.hpp"
+#include "support/cancellation.hpp"
 #include "support/contract.hpp"
 #include "support/overloaded.hpp"
 
@@ -18,10 +20,19 @@ CellTrace trace_cell(const Cell& cell, std::span<const Row* const> keys) {
 }
 
 void trace_weights(const std::vector<Cell>& cells, HeadTrace& trace) {
-  constexpr long kTraceBits = 128;
-  const Values shares = softmax_shares(cells, kTraceBits);
+  constexpr long kFirstBits = 128;
+  constexpr long kMostBits = 2048;
+  constexpr long kShownDigits = 3;
+  const Values shares = softmax_shares(cells, kFirstBits);
   for (std::size_t j = 0; j < cells.size(); ++j) trace.cells[j].weight = shares[j];
-  trace.mean = softmax_mean(cells, kTraceBits);
+  // A mean such as e^-140 is what a failure is about, so it is worth finding its first digits.
+  const auto is_known = [](const Enclosure& mean) {
+    return proved_digits(mean, kShownDigits).has_value();
+  };
+  for (long bits = kFirstBits; bits <= kMostBits; bits *= 4) {
+    trace.mean = softmax_mean(cells, bits);
+    if (std::ranges::all_of(trace.mean, is_known)) return;
+  }
 }
 
 }  // namespace
@@ -60,6 +71,7 @@ std::vector<Values> ForwardPass::run(const Runs& input, const TraceSink& sink) {
 
 void ForwardPass::run_row(const Stage& stage, std::span<const Row> rows, std::size_t row,
                           Wires& wires, const TraceSink& sink) {
+  mind_deadline();
   std::vector<HeadTrace>* traces = sink && !rows[row].slot.is_blank() ? sink(row) : nullptr;
   try {
     for (const Wire wire : stage.steps) {
@@ -156,6 +168,7 @@ Values ForwardPass::attend(Wire wire, std::span<const Row> rows, std::size_t row
 
 Cell ForwardPass::cell(Wire head, std::span<const Row* const> members) {
   const auto& [query, keys, values, scale, mask, age_bias, kappa] = model_->get<step::Attend>(head);
+  mind_deadline();
   assert(members.size() == keys.size() + 1);
   const Values& own = (*members[0]->wires)[query];
   const auto key = [&, &keys = keys](std::size_t t) {

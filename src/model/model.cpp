@@ -4,6 +4,7 @@
 
 #include "model/structure.hpp"
 #include "numeric/expr_node.hpp"
+#include "support/cancellation.hpp"
 
 namespace attest {
 
@@ -32,6 +33,7 @@ Embedding Embedding::of_tokens_and_positions(
   Embedding embedding{std::vector<std::vector<Vector>>(length)};
   for (std::size_t position = 1; position <= length; ++position) {
     for (Token token = 1; token <= alphabet; ++token) {
+      mind_deadline();
       embedding.table[position - 1].push_back(embed(token, position));
     }
   }

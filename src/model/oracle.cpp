@@ -4,6 +4,8 @@
 
 #include "attest/numeric/errors.hpp"
 #include "model/structure.hpp"
+#include "numeric/default_rounding.hpp"
+#include "support/cancellation.hpp"
 
 namespace attest {
 namespace {
@@ -93,7 +95,7 @@ bool Oracle::promises(const Runs& input) {
 bool Oracle::passes_filters(const Runs& input) {
   const Task& task = claim_->task;
   if (promise_ && run_on_input(*promise_, input, 0)[0] == 0) return false;
-  if (task.promise.callback && !task.promise.callback(spell_out(input))) return false;
+  if (task.promise.callback && !call_user(task.promise.callback, spell_out(input))) return false;
   const auto* table = std::get_if<Table>(&task.rule);
   return table == nullptr || table->rows.contains(spell_out(input));
 }
@@ -107,6 +109,7 @@ bool Oracle::condition_holds(std::size_t condition, const std::vector<Token>& to
 
 bool Oracle::is_witness(const Runs& input, std::size_t row,
                         const std::vector<std::size_t>& chosen) {
+  mind_deadline();
   std::vector<Token> tokens{input[row].token};
   std::vector<std::size_t> positions{row + 1};
   for (const std::size_t index : chosen) {
@@ -129,7 +132,8 @@ bool Oracle::has_witnesses(const Exists& exists, const Runs& input, std::size_t 
 std::vector<Wanted> Oracle::by_rule(const Runs& input) {
   const auto& rule = claim_->task.rule;
   if (const auto* table = std::get_if<Table>(&rule)) return table->rows.at(spell_out(input));
-  if (const auto* callback = std::get_if<Callback>(&rule)) return (*callback)(spell_out(input));
+  if (const auto* callback = std::get_if<Callback>(&rule))
+    return call_user(*callback, spell_out(input));
   std::vector<Wanted> wanted(input.size());
   std::size_t state = 0;
   for (std::size_t row = 0; row < input.size(); ++row) {
@@ -163,7 +167,7 @@ std::vector<Wanted> Oracle::wanted(const Runs& input) {
   return wanted;
 }
 
-Table tabulate(const Claim& claim, const std::function<void()>& on_input) {
+Table tabulate(const Claim& claim) {
   constexpr std::size_t kMostTableRows = 1'000'000;
   constexpr std::size_t kLongestTabulated = 1000;
   std::vector<std::vector<Token>> choices;
@@ -184,7 +188,7 @@ Table tabulate(const Claim& claim, const std::function<void()>& on_input) {
          rest /= choices[index].size()) {
       input[index] = choices[index][rest % choices[index].size()];
     }
-    if (on_input) on_input();
+    mind_deadline();
     if (oracle.promises(as_runs(input))) table.rows[input] = oracle.wanted(as_runs(input));
   }
   return table;

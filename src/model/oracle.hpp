@@ -42,7 +42,6 @@ class Oracle {
 };
 
 /// The task on every promised input. Throws LimitError if there may be over a million inputs.
-/// `on_input` may throw to cancel.
-Table tabulate(const Claim& claim, const std::function<void()>& on_input = {});
+Table tabulate(const Claim& claim);
 
 }  // namespace attest

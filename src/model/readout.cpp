@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "numeric/digits.hpp"
+
 namespace attest {
 namespace {
+
+constexpr std::size_t kMostTiedNamed = 4;
 
 std::size_t coordinate_of_class(const Output& wanted) {
   return numerator(wanted[0]).convert_to<std::size_t>() - 1;
@@ -51,7 +55,27 @@ std::string describe_output(const Model& model, const Values& output) {
     all_known = all_known && output[d].is_point();
   }
   if (leaders.size() == 1) return leaders[0];
-  return fmt::format("a {}tie of {}", all_known ? "" : "near ", fmt::join(leaders, " and "));
+  const char* tie = all_known ? "a tie" : "a near tie";
+  if (leaders.size() <= kMostTiedNamed)
+    return fmt::format("{} of {}", tie, fmt::join(leaders, " and "));
+  return fmt::format("{} of {} classes: {}, …", tie, leaders.size(),
+                     fmt::join(std::span(leaders).first(kMostTiedNamed), ", "));
+}
+
+std::optional<std::string> describe_hidden_error(Readout readout, const Values& output,
+                                                 const Output& wanted) {
+  constexpr long kSameDigits = 4;
+  if (readout != Readout::value) return {};
+  std::optional<std::string> error;
+  for (std::size_t d = 0; d < output.size(); ++d) {
+    if (output[d].contains(wanted[d])) continue;
+    const Enclosure exact(wanted[d]);
+    const Enclosure gap = output[d].lower() > wanted[d] ? output[d] - exact : exact - output[d];
+    if (output[d].is_point() || gap.lower() * pow(Integer(10), kSameDigits) > abs(wanted[d]))
+      return {};
+    if (!error) error = "off by " + describe(gap);
+  }
+  return error;
 }
 
 std::string describe_wanted(const Model& model, const Output& wanted) {

@@ -37,5 +37,8 @@ Outcome judge_output(Readout readout, const Values& output, const Wanted& wanted
 std::string token_name(const Model& model, Token token);
 std::string describe_output(const Model& model, const Values& output);
 std::string describe_wanted(const Model& model, const Output& wanted);
+/// "off by about 2e-9", for a wrong output whose digits look like those wanted.
+std::optional<std::string> describe_hidden_error(Readout readout, const Values& output,
+                                                 const Output& wanted);
 
 }  // namespace attest

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "model/structure.hpp"
+#include "support/cancellation.hpp"
 
 namespace attest {
 namespace {
@@ -72,6 +73,7 @@ class ConstantStore {
     const ExprNode* node = &ExprNode::of(constant);
     auto found = known_.find(node);
     if (found == known_.end()) {
+      mind_deadline();
       found = known_.emplace(node, calculator_->store_constant(constant, what)).first;
     }
     return found->second;

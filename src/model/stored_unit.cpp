@@ -1,7 +1,10 @@
 // Numbers are put over one denominator, so that a score is a sum of integer products.
 #include "model/stored_unit.hpp"
 
+#include "model/facts/facts.hpp"
 #include "model/validate.hpp"
+#include "support/cancellation.hpp"
+#include "support/contract.hpp"
 
 namespace attest {
 namespace {
@@ -70,9 +73,12 @@ Values StoredUnit::Scores::enclosures() const {
 
 StoredUnit::StoredUnit(const AveragingUnit& unit, const Arithmetic& arithmetic)
     : unit_(&unit), calculator_(make_calculator(arithmetic, kDefaultWorkingBits)) {
+  ensure(static_cast<bool>(facts_of(unit, arithmetic).has_extreme_inputs),
+         "a unit's scores are exact sums, and this arithmetic rounds them");
   calculator_->store(Enclosure(1), "the value map's weight");
   Values coordinates;
   for (const auto& key : unit.keys) {
+    mind_deadline();
     for (const Rational& entry : key)
       coordinates.push_back(calculator_->store(Enclosure(entry), "a key entry"));
   }
@@ -81,6 +87,7 @@ StoredUnit::StoredUnit(const AveragingUnit& unit, const Arithmetic& arithmetic)
 }
 
 const StoredUnit::Scores& StoredUnit::scores(const Subset& subset) {
+  mind_deadline();
   const std::vector<Rational> exact = query_of(*unit_, subset);
   const std::size_t width = unit_->keys[0].size();
   const Scores query = over_one_denominator(

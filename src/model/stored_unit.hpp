@@ -38,4 +38,7 @@ class StoredUnit {
 AveragingEvaluation evaluate_unit(const AveragingUnit& unit, const Arithmetic& arithmetic,
                                   const AveragingInput& input);
 
+Outcome outcome_of(const AveragingRow& row, const Rational& tolerance);
+Outcome outcome_of(const AveragingEvaluation& run, const Rational& tolerance);
+
 }  // namespace attest

@@ -30,12 +30,8 @@ bool is_asked(const Task& task, std::size_t position) {
 }
 
 bool filters_inputs(const Task& task) {
-  return task.promise.condition || task.promise.callback ||
-         std::holds_alternative<Table>(task.rule);
-}
-
-bool has_promise(const Task& task) {
-  return filters_inputs(task) || task.promise.symmetric_graph || !task.promise.allowed.empty();
+  const auto& [allowed, symmetric_graph, condition, callback] = task.promise;
+  return condition || callback || std::holds_alternative<Table>(task.rule);
 }
 
 std::vector<Token> allowed_tokens(const Claim& claim, std::size_t position) {

@@ -25,7 +25,6 @@ bool is_asked(const Task& task, std::size_t position);
 
 /// Whether inputs must be tested against the promise one by one.
 bool filters_inputs(const Task& task);
-bool has_promise(const Task& task);
 /// Whether the task or its promise is a function, which only tabulate() can write down.
 bool has_callback(const Task& task);
 

@@ -2,6 +2,7 @@
 
 #include "model/oracle.hpp"
 #include "model/structure.hpp"
+#include "model/validate.hpp"
 #include "model_file/document.hpp"
 #include "model_file/expression_writer.hpp"
 #include "model_file/json_field.hpp"
@@ -143,7 +144,8 @@ void add_subject(const Claim& claim, const Options& options, Tree& tree) {
   std::optional<Table> tabulated;
   if (has_callback(claim.task)) {
     if (!claim.task.length) throw InputError("a function is saved as a table; give one length N");
-    tabulated = tabulate(claim, [&] { require_time_left(options); });
+    const Watch watch([&] { require_time_left(options); });
+    tabulated = tabulate(claim);
   }
   // A first pass lists the expressions, since what they share decides how each is written.
   std::vector<Expr> uses;

@@ -22,4 +22,11 @@ class DefaultRounding {
   std::fenv_t saved_{};
 };
 
+/// Calls a user's function, and undoes whatever it does to the processor's flags.
+template <class Function, class Argument>
+auto call_user(const Function& function, const Argument& argument) {
+  const DefaultRounding restores;
+  return function(argument);
+}
+
 }  // namespace attest

@@ -39,14 +39,6 @@ Enclosure round_outward(const Enclosure& value, long bits) {
           to_multiple(value.upper(), -bits, Direction::up)};
 }
 
-std::string describe(const Enclosure& value) {
-  if (value.is_point()) return value.lower().str();
-  constexpr long kDigits = 6;
-  const std::string lower = to_decimal(value.lower(), kDigits);
-  const std::string upper = to_decimal(value.upper(), kDigits);
-  return lower == upper ? "about " + lower : "between " + lower + " and " + upper;
-}
-
 bool operator<(const Enclosure& left, const Enclosure& right) {
   if (left.lower() != right.lower()) return left.lower() < right.lower();
   return left.upper() < right.upper();

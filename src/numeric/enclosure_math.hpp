@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <string>
 #include <vector>
 
 #include "attest/numeric/enclosure.hpp"
@@ -21,9 +20,6 @@ Enclosure to_integers(const Enclosure& value, Direction direction);
 
 /// Widened to the nearest multiples of 2^-bits.
 Enclosure round_outward(const Enclosure& value, long bits);
-
-/// A point in full, and anything else to a few digits.
-std::string describe(const Enclosure& value);
 
 /// An arbitrary total order, so that enclosures can key a map.
 bool operator<(const Enclosure& left, const Enclosure& right);

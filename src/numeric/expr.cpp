@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cassert>
 #include <functional>
 
 #include "attest/numeric/errors.hpp"
@@ -6,6 +7,12 @@
 
 namespace attest {
 namespace {
+
+template <class Kind>
+std::uint32_t bit_of(Kind kind) {
+  assert(static_cast<unsigned>(kind) < 32);
+  return std::uint32_t{1} << static_cast<unsigned>(kind);
+}
 
 template <class Fold>
 Expr folded(Op op, const Expr& a, const Expr& b, Fold fold) {
@@ -26,25 +33,35 @@ Expr of_constant(Op op, const Expr& operand) {
 
 }  // namespace
 
-// A sum of a million terms is a chain that deep, which recursive destruction would not survive.
+// A sum of a million terms is a chain that deep, which recursive destruction would not survive. The
+// nodes that wait are linked through themselves, since this also runs when memory has run out.
 ExprNode::~ExprNode() {
-  std::vector<Expr> pending = std::move(operands);
-  while (!pending.empty()) {
-    const Expr last = std::move(pending.back());
-    pending.pop_back();
-    if (last.node_.use_count() != 1) continue;
-    std::move(last.node_->operands.begin(), last.node_->operands.end(),
-              std::back_inserter(pending));
-    last.node_->operands.clear();
+  std::shared_ptr<ExprNode> waiting;
+  const auto release = [&](std::vector<Expr>& owned) {
+    for (Expr& operand : owned) {
+      std::shared_ptr<ExprNode> node = std::move(operand.node_);
+      if (node.use_count() != 1) continue;
+      node->next_to_free = std::move(waiting);
+      waiting = std::move(node);
+    }
+  };
+  release(operands);
+  while (waiting) {
+    const std::shared_ptr<ExprNode> node = std::move(waiting);
+    waiting = std::move(node->next_to_free);
+    release(node->operands);
   }
 }
 
 Expr make_expr(Op op, std::vector<Expr> operands, std::vector<Rational> numbers) {
   auto node = std::make_shared<ExprNode>();
   node->op = op;
-  node->is_constant = std::all_of(operands.begin(), operands.end(), [](const Expr& operand) {
-    return ExprNode::of(operand).is_constant;
-  });
+  node->ops_below = bit_of(op);
+  for (const Expr& operand : operands) {
+    node->ops_below |= ExprNode::of(operand).ops_below;
+    node->sources_below |= ExprNode::of(operand).sources_below;
+  }
+  node->is_constant = node->sources_below == 0;
   node->operands = std::move(operands);
   node->numbers = std::move(numbers);
   return ExprNode::wrap(std::move(node));
@@ -55,6 +72,8 @@ Expr make_variable(Variable variable) {
   node->op = Op::variable;
   node->variable = variable;
   node->is_constant = false;
+  node->ops_below = bit_of(Op::variable);
+  node->sources_below = bit_of(variable.source);
   return ExprNode::wrap(std::move(node));
 }
 

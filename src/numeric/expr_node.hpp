@@ -46,6 +46,10 @@ struct ExprNode {
   std::vector<Rational> numbers;  // a rational's value, a cosine's turns, a table's rising keys
   Variable variable;
   bool is_constant = true;
+  /// One bit for each Op and each Source in the node or under it.
+  std::uint32_t ops_below = 0;
+  std::uint32_t sources_below = 0;
+  std::shared_ptr<ExprNode> next_to_free;  // for the destructor
 
   ExprNode() = default;
   ExprNode(const ExprNode&) = delete;

@@ -2,8 +2,11 @@
 
 #include <memory>
 #include <stdexcept>
+#include <utility>
 
+#include "numeric/mpfr_call.hpp"
 #include "numeric/rational_math.hpp"
+#include "support/cancellation.hpp"
 #include "support/contract.hpp"
 
 namespace attest {
@@ -25,20 +28,20 @@ Interval::Interval(long bits) {
 }
 
 Interval::Interval(const Rational& value, long bits) : Interval(bits) {
-  mpfi_set_q(&value_, value.backend().data());
+  call_mpfr([&] { mpfi_set_q(&value_, value.backend().data()); });
 }
 
 Interval::Interval(const Enclosure& value, long bits) : Interval(bits) {
-  mpfi_interv_q(&value_, value.lower().backend().data(), value.upper().backend().data());
+  call_mpfr([&] {
+    mpfi_interv_q(&value_, value.lower().backend().data(), value.upper().backend().data());
+  });
 }
 
 Interval::Interval(const Interval& other) : Interval(other.bits()) {
-  mpfi_set(&value_, &other.value_);
+  call_mpfr([&] { mpfi_set(&value_, &other.value_); });
 }
 
-Interval::Interval(Interval&& other) noexcept : Interval(other.bits()) {
-  mpfi_swap(&value_, &other.value_);
-}
+Interval::Interval(Interval&& other) noexcept : value_(std::exchange(other.value_, {})) {}
 
 Interval& Interval::operator=(const Interval& other) {
   *this = Interval(other);
@@ -46,23 +49,26 @@ Interval& Interval::operator=(const Interval& other) {
 }
 
 Interval& Interval::operator=(Interval&& other) noexcept {
-  mpfi_swap(&value_, &other.value_);
+  std::swap(value_, other.value_);
   return *this;
 }
 
-Interval::~Interval() { mpfi_clear(&value_); }
+Interval::~Interval() {
+  if (mpfr_custom_get_significand(&value_.left) != nullptr) mpfi_clear(&value_);  // unless moved
+}
 
 long Interval::bits() const { return mpfi_get_prec(&value_); }
 
 Interval Interval::apply(Unary function) const {
+  mind_deadline();
   Interval result(bits());
-  function(&result.value_, &value_);
+  call_mpfr([&] { function(&result.value_, &value_); });
   return result;
 }
 
 Interval Interval::apply(Binary function, const Interval& right) const {
   Interval result(bits());
-  function(&result.value_, &value_, &right.value_);
+  call_mpfr([&] { function(&result.value_, &value_, &right.value_); });
   return result;
 }
 
@@ -84,9 +90,9 @@ Interval operator/(const Interval& left, const Interval& right) {
 
 Interval Interval::midpoint() const {
   Interval middle(bits());
-  mpfi_mid(&middle.value_.left, &value_);
+  call_mpfr([&] { mpfi_mid(&middle.value_.left, &value_); });
   Interval result(bits());
-  mpfi_set_fr(&result.value_, &middle.value_.left);
+  call_mpfr([&] { mpfi_set_fr(&result.value_, &middle.value_.left); });
   return result;
 }
 
@@ -101,12 +107,12 @@ bool Interval::is_bounded() const { return mpfi_bounded_p(&value_) != 0; }
 
 Enclosure Interval::enclosure(long fraction_bits) const {
   Interval scaled(bits());
-  mpfi_mul_2si(&scaled.value_, &value_, fraction_bits);
+  call_mpfr([&] { mpfi_mul_2si(&scaled.value_, &value_, fraction_bits); });
   if (!scaled.is_bounded()) report_broken("an unbounded interval has no enclosure");
   Integer lower;
   Integer upper;
-  mpfr_get_z(lower.backend().data(), &scaled.value_.left, MPFR_RNDD);
-  mpfr_get_z(upper.backend().data(), &scaled.value_.right, MPFR_RNDU);
+  call_mpfr([&] { mpfr_get_z(lower.backend().data(), &scaled.value_.left, MPFR_RNDD); });
+  call_mpfr([&] { mpfr_get_z(upper.backend().data(), &scaled.value_.right, MPFR_RNDU); });
   return {times_power_of_two(lower, -fraction_bits), times_power_of_two(upper, -fraction_bits)};
 }
 
@@ -115,7 +121,7 @@ namespace {
 /// cos(2π·turns) in units of 2^-bits, to within 1, for at most one turn either way. The angle is
 /// below 7, and is rounded three times by a relative 2^-(bits+7). The cosine has slope at most 1
 /// and is rounded once more, which makes 22/128 of a unit. The last rounding adds a half.
-Integer cos_in_units(const Rational& turns, long bits) {
+Integer compute_cos_in_units(const Rational& turns, long bits) {
   free_caches_when_thread_ends();
   __mpfr_struct value{};
   __mpfr_struct pi{};
@@ -132,6 +138,11 @@ Integer cos_in_units(const Rational& turns, long bits) {
   mpfr_clear(&value);
   mpfr_clear(&pi);
   return units;
+}
+
+Integer cos_in_units(const Rational& turns, long bits) {
+  mind_deadline();
+  return call_mpfr([&] { return compute_cos_in_units(turns, bits); });
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/cancellation.hpp"
+
 namespace attest {
 
 OverDenominator over_one_denominator(const RationalVector& numbers) {
@@ -16,7 +18,7 @@ OverDenominator over_one_denominator(const RationalVector& numbers) {
 }
 
 // Bareiss's elimination. Every entry stays a minor, so each division is exact and needs no gcd.
-std::vector<std::size_t> reduce_rows(RationalMatrix& matrix, const std::function<void()>& on_step) {
+std::vector<std::size_t> reduce_rows(RationalMatrix& matrix) {
   std::vector<std::vector<Integer>> rows;
   for (const RationalVector& row : matrix) rows.push_back(over_one_denominator(row).numerators);
   std::vector<std::size_t> pivots;
@@ -30,7 +32,7 @@ std::vector<std::size_t> reduce_rows(RationalMatrix& matrix, const std::function
     std::iter_swap(top, found);
     for (std::vector<Integer>& row : rows) {
       if (&row == &*top) continue;
-      if (on_step) on_step();
+      mind_deadline();
       const Integer factor = row[column];
       for (std::size_t j = 0; j < columns; ++j) {
         auto* entry = row[j].backend().data();
@@ -57,8 +59,8 @@ std::optional<RationalVector> solve(RationalMatrix square, const RationalVector&
   return solution;
 }
 
-NullSpace::NullSpace(RationalMatrix matrix, const std::function<void()>& on_step)
-    : reduced_(std::move(matrix)), pivots_(reduce_rows(reduced_, on_step)) {
+NullSpace::NullSpace(RationalMatrix matrix)
+    : reduced_(std::move(matrix)), pivots_(reduce_rows(reduced_)) {
   for (std::size_t column = 0; column < reduced_.at(0).size(); ++column) {
     if (!std::ranges::binary_search(pivots_, column)) free_columns_.push_back(column);
   }

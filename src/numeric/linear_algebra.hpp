@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -20,9 +19,7 @@ struct OverDenominator {
 OverDenominator over_one_denominator(const RationalVector& numbers);
 
 /// Brings the matrix to reduced row echelon form. Returns the pivot column of each nonzero row.
-/// `on_step` may throw to cancel.
-std::vector<std::size_t> reduce_rows(RationalMatrix& matrix,
-                                     const std::function<void()>& on_step = {});
+std::vector<std::size_t> reduce_rows(RationalMatrix& matrix);
 
 /// The x with square·x = target, or nothing if the matrix is singular.
 std::optional<RationalVector> solve(RationalMatrix square, const RationalVector& target);
@@ -30,7 +27,7 @@ std::optional<RationalVector> solve(RationalMatrix square, const RationalVector&
 /// The vectors that a matrix with at least one row sends to zero.
 class NullSpace {
  public:
-  explicit NullSpace(RationalMatrix matrix, const std::function<void()>& on_step = {});
+  explicit NullSpace(RationalMatrix matrix);
 
   /// Its dimension.
   [[nodiscard]] std::size_t size() const { return free_columns_.size(); }

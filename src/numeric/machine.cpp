@@ -2,6 +2,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "numeric/interval.hpp"
+#include "support/cancellation.hpp"
 
 namespace attest {
 namespace {
@@ -40,6 +41,7 @@ Computed<Enclosure> enclose_leaf(const ExprNode& node, const Enclosure& operand,
 }
 
 void require_short_digits(const Enclosure& value, long bits) {
+  mind_deadline();  // each exact step of an expression comes here
   const std::size_t most_bits = (std::size_t{1} << 18U) + 256 * static_cast<std::size_t>(bits);
   for (const Rational* end : {&value.lower(), &value.upper()}) {
     const auto* raw = end->backend().data();

@@ -8,8 +8,10 @@
 
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
+#include "precision/search.hpp"
 #include "precision/witness.hpp"
 #include "run/time_limit.hpp"
+#include "run/work_scope.hpp"
 
 namespace attest {
 namespace {
@@ -19,13 +21,22 @@ constexpr long kPatience = 8;
 
 class PrecisionSearch {
  public:
-  PrecisionSearch(const Subject& subject, Options options, long max_bits)
-      : subject_(&subject), options_(std::move(options)), max_bits_(max_bits) {
+  PrecisionSearch(const Subject& subject, Options options, long max_bits, std::string advice)
+      : subject_(&subject),
+        options_(std::move(options)),
+        max_bits_(max_bits),
+        advice_(std::move(advice)) {
     options_.count = false;
   }
 
   PrecisionResult run() {
-    for (long fraction_bits = 0; step(fraction_bits);) ++fraction_bits;
+    const WorkScope scope(options_);
+    try {
+      for (long fraction_bits = 0; step(fraction_bits);) ++fraction_bits;
+    } catch (const DeadlinePassed& passed) {
+      result_.limit = passed.what();
+      interrupted_ = true;
+    }
     name_thresholds();
     return std::move(result_);
   }
@@ -41,7 +52,7 @@ class PrecisionSearch {
       return false;
     }
     if (*checked.bits() > max_bits_) {
-      result_.limit = fmt::format("the search stopped at {} bits; raise --max-bits", max_bits_);
+      result_.limit = fmt::format("the search stopped at {} bits{}", max_bits_, advice_);
       return false;
     }
     const CheckResult& kept = result_.by_fraction_bits.emplace_back(std::move(checked));
@@ -110,6 +121,7 @@ class PrecisionSearch {
   const Subject* subject_;
   Options options_;
   long max_bits_;
+  std::string advice_;
   PrecisionResult result_;
   long passes_in_a_row_ = 0;
   long passes_in_doubles_ = kPatience;
@@ -121,13 +133,20 @@ class PrecisionSearch {
 }  // namespace
 
 PrecisionResult precision(const Subject& subject, const Options& options, long max_bits) {
+  return search_precision(
+      subject, options, max_bits,
+      max_bits < Format::kMostFractionBits ? "; raise --max-bits" : ", the most that attest tries");
+}
+
+PrecisionResult search_precision(const Subject& subject, const Options& options, long max_bits,
+                                 std::string advice) {
   validate_subject(subject);
   require_working_bits(options.working_bits);
   if (max_bits < 1 || max_bits > Format::kMostFractionBits) {
     throw InputError(fmt::format("a limit of {} bits is out of range; give 1 to {}", max_bits,
                                  Format::kMostFractionBits));
   }
-  return PrecisionSearch(subject, options, max_bits).run();
+  return PrecisionSearch(subject, options, max_bits, std::move(advice)).run();
 }
 
 }  // namespace attest

@@ -12,6 +12,7 @@
 #include "precision/witness.hpp"
 #include "run/scan.hpp"
 #include "run/time_limit.hpp"
+#include "run/work_scope.hpp"
 
 namespace attest {
 namespace {
@@ -43,7 +44,7 @@ class CandidateCursor final : public Cursor {
   void advance() override { ++rank_; }
 
   Outcome visit(Tally& /*tally*/) override {
-    const Subject subject = (*candidates_->family)(candidates_->temperature(rank_));
+    const Subject subject = call_user(*candidates_->family, candidates_->temperature(rank_));
     validate_subject(subject);
     Job job{StoredArithmetic{Format::fixed(candidates_->fraction_bits)}, candidates_->options};
     const long integer_bits = candidates_->bits - 1 - candidates_->fraction_bits;
@@ -114,6 +115,7 @@ TunedResult tune(const Family& family, const Options& options, long max_bits) {
   require_working_bits(options.working_bits);
   if (max_bits < 1) throw InputError("the limit on bits is below 1; raise it");
   max_bits = std::min(max_bits, kMostTunedBits);
+  const WorkScope scope(options);
   TunedResult best;
   std::vector<std::uint64_t> first_untried;
   for (long bits = 2; bits <= max_bits && !best.least; ++bits) {
@@ -127,9 +129,10 @@ TunedResult tune(const Family& family, const Options& options, long max_bits) {
     }
   }
   if (!best.least) {
-    best.limit =
-        fmt::format("no temperature passes with {} bits or fewer; raise --max-bits (at most {})",
-                    max_bits, kMostTunedBits);
+    best.limit = fmt::format("no temperature passes with {} bits or fewer{}", max_bits,
+                             max_bits < kMostTunedBits
+                                 ? fmt::format("; raise --max-bits (at most {})", kMostTunedBits)
+                                 : "");
   }
   return best;
 }

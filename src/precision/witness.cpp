@@ -40,7 +40,7 @@ bool WitnessRunner::fails_on(const Counterexample& witness) {
   }
   const AveragingEvaluation run = evaluate_unit(unit, arithmetic_, witness.averaging);
   integer_bits_ = std::max(integer_bits_, run.integer_bits);
-  return run.fault || run.rows[0].error.lower() > unit.tolerance;
+  return outcome_of(run, unit.tolerance) == Outcome::wrong;
 }
 
 }  // namespace attest

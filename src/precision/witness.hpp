@@ -9,6 +9,7 @@ namespace attest {
 class WitnessRunner {
  public:
   WitnessRunner(const Subject& subject, Arithmetic arithmetic);
+  WitnessRunner(Subject&& subject, Arithmetic arithmetic) = delete;
 
   /// Whether it is proved to fail on this one.
   bool fails_on(const Counterexample& witness);

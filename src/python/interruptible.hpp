@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "python/bindings.hpp"
+#include "run/work_scope.hpp"
 
 namespace attest {
 
@@ -39,6 +40,7 @@ auto run_interruptibly(Options options, const Job& job) {
   options.interrupted = [&] { return watch.has_raised(); };
   try {
     const pybind11::gil_scoped_release unlocked;
+    const WorkScope scope(options);
     auto result = job(options);
     watch.pass_on();
     return result;

@@ -3,6 +3,7 @@
 #include "jobs/option_ranges.hpp"
 #include "model/structure.hpp"
 #include "python/interruptible.hpp"
+#include "python/keywords.hpp"
 #include "report/bound_json.hpp"
 #include "report/bound_text.hpp"
 #include "report/evaluation_report.hpp"
@@ -30,6 +31,20 @@ void bind_job(py::module_& core, const char* name, Result (*job)(const Options&,
   });
 }
 
+template <class Result>
+Result respelt(Result result) {
+  result.limit = in_keywords(result.limit);
+  return result;
+}
+
+void respell(SweepRow& row) {
+  for (std::string* text :
+       {&row.problem, &row.precision.limit, &row.tuned.limit, &row.coq.problem}) {
+    *text = in_keywords(*text);
+  }
+  for (CheckResult& checked : row.checks) checked.limit = in_keywords(checked.limit);
+}
+
 Family subjects_of(const ConstructionFamily& family) {
   return [family](const Rational& c) { return family(c).subject; };
 }
@@ -52,7 +67,7 @@ std::monostate save_job(const Options& options, const Construction& construction
 }
 
 Report check_job(const Options& options, const Construction& construction, const Format& format) {
-  const CheckResult result = check(construction.subject, format, options);
+  const CheckResult result = respelt(check(construction.subject, format, options));
   const auto isometry = isometry_to_report(construction.subject, false, options);
   return {check_text(construction, result, isometry), check_json(construction, result, isometry)};
 }
@@ -60,23 +75,23 @@ Report check_job(const Options& options, const Construction& construction, const
 Report precision_job(const Options& options, const Construction& construction,
                      std::optional<long> max_bits) {
   const PrecisionResult result =
-      precision(construction.subject, options, max_bits.value_or(kDefaultMaxBits));
+      respelt(precision(construction.subject, options, max_bits.value_or(kDefaultMaxBits)));
   return {precision_text(construction, result), precision_json(construction, result)};
 }
 
 /// Without a family, the construction is a built-in.
 Report tune_job(const Options& options, const Construction& shown, const ConstructionFamily& family,
                 std::optional<long> max_bits) {
-  const TunedResult result =
+  const TunedResult result = respelt(
       tune(family ? subjects_of(family) : temperature_family(shown.name, shown.parameters, options),
-           options, max_bits.value_or(kDefaultMaxTunedBits));
+           options, max_bits.value_or(kDefaultMaxTunedBits)));
   return {tuned_text(shown, result), tuned_json(shown, result)};
 }
 
 Report prove_job(const Options& options, const Construction& construction,
                  std::optional<long> fraction_bits, const std::filesystem::path& folder,
                  const CoqLimits& limits) {
-  const ProofResult result = prove(construction, fraction_bits, folder, options, limits);
+  const ProofResult result = respelt(prove(construction, fraction_bits, folder, options, limits));
   return {proof_text(construction, result), proof_json(construction, result)};
 }
 
@@ -106,6 +121,7 @@ Sweep table_job(const Options& options, const std::vector<SweepRow>& rows,
   const std::optional<CoqFolder> folder(proof_folder);
   run_sweep(sweep, options);
   if (folder) prove_sweep(sweep, *folder, options, limits);
+  std::ranges::for_each(sweep.rows, respell);
   return sweep;
 }
 
@@ -121,7 +137,7 @@ Report bound_job(const Options& options, bool attacks, const std::string& name,
   const auto reported = [](const auto& result) {
     return Report{report_text(result), report_json(result)};
   };
-  if (!attacks) return reported(check_bound(name, parameters, suspect, options));
+  if (!attacks) return reported(respelt(check_bound(name, parameters, suspect, options)));
   const auto found = attack_with_bound(name, parameters, suspect, options);
   if (!found)
     throw InputError("there is nothing to attack; `attest bound` lists what each adversary takes");

@@ -35,8 +35,8 @@ std::string labelled(const std::string& label, const std::string& text) {
 
 std::string bound_headline(const std::string& verdict, const std::string& name,
                            const NamedValues& parameters) {
-  return fmt::format("{}  {}{}{} ({})\n", boost::to_upper_copy(verdict), name,
-                     parameters.empty() ? "" : " ", write_parameters(parameters),
+  return fmt::format("{}  {}{}{} ({})\n", boost::to_upper_copy(verdict, std::locale::classic()),
+                     name, parameters.empty() ? "" : " ", write_parameters(parameters),
                      bound_named(name).source);
 }
 
@@ -85,7 +85,9 @@ std::string report_text(const BoundResult& result) {
   } else {
     text += labelled("checked:", "nothing, since " + result.limit);
   }
-  text += labelled("bound:", result.inequality);
+  text += labelled("bound:",
+                   result.inequality +
+                       (result.verdict == Verdict::certified ? "" : " (claimed, and not checked)"));
   for (const std::string& assumption : result.assumptions) text += labelled("if:", assumption);
   return text + labelled("because:", result.argument) + labelled("note:", kBoundNote);
 }
@@ -138,7 +140,9 @@ std::string comparison_table(const std::vector<BoundPair>& rows, TableStyle styl
              "bound is log2 C(N-1, q), rounded up.",
              fmt::format("States are the hybrid's recurrence alone, which has its window besides. "
                          "Windows are compared at N={}.",
-                         kComparedLength)},
+                         kComparedLength),
+             "Each lower bound is argued from a checked reduction, under the assumptions that "
+             "`attest bound NAME` lists."},
             3};
   for (const BoundPair& row : rows) {
     grid.rows.push_back(

@@ -1,5 +1,6 @@
 #include "report/evaluation_report.hpp"
 
+#include "model/stored_unit.hpp"
 #include "report/heat_map.hpp"
 #include "report/json_report.hpp"
 #include "report/text_report.hpp"
@@ -30,6 +31,7 @@ EvaluationReport report_evaluation(const Construction& construction, const Forma
   const AveragingEvaluation result = evaluate(*unit, format, input);
   EvaluationReport report{evaluation_text(construction, format, input, result),
                           evaluation_json(format, result, unit->tolerance)};
+  report.is_open = outcome_of(result, unit->tolerance) == Outcome::open;
   if (draws) {
     report.figure = heat_map(run_title(construction, format, result.integer_bits), input, result);
   }

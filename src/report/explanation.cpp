@@ -6,7 +6,9 @@
 #include <algorithm>
 
 #include "model/structure.hpp"
+#include "numeric/digits.hpp"
 #include "numeric/enclosure_math.hpp"
+#include "numeric/interval.hpp"
 #include "report/grid.hpp"
 #include "support/spelling.hpp"
 #include "typed/input_text.hpp"
@@ -17,12 +19,14 @@ namespace {
 constexpr std::size_t kMostCellsShown = 8;
 constexpr std::size_t kMostHeadsShown = 4;
 constexpr std::size_t kMostNumbersShown = 8;
-
-Rational middle_of(const Enclosure& value) { return (value.lower() + value.upper()) / 2; }
+constexpr long kShownDigits = 3;
 
 std::string roughly(const Enclosure& value) {
-  const std::string digits = to_decimal(middle_of(value), 3);
-  return value.is_point() && parse_rational(digits) == value.lower() ? digits : digits + "…";
+  const std::optional<std::string> digits = proved_digits(value, kShownDigits);
+  if (!digits) return describe_range(value, kShownDigits);
+  const bool is_exact = to_decimal(value.lower(), kShownDigits, Direction::down) ==
+                        to_decimal(value.upper(), kShownDigits, Direction::up);
+  return is_exact ? *digits : *digits + "…";
 }
 
 /// Fixed-point numbers keep their denominator, so that the size of one step shows.
@@ -50,31 +54,49 @@ std::string describe_mean(const HeadTrace& head, const Format& format) {
          });
 }
 
-/// The heaviest cells, in the order of their positions.
-std::vector<const CellTrace*> cells_worth_showing(const HeadTrace& head) {
-  std::vector<const CellTrace*> cells;
-  for (const CellTrace& cell : head.cells) cells.push_back(&cell);
-  std::ranges::stable_sort(cells,
-                           [](auto* a, auto* b) { return a->weight.lower() > b->weight.lower(); });
-  std::size_t shown = std::min<std::size_t>(2, cells.size());
-  while (shown < std::min(kMostCellsShown, cells.size()) &&
-         cells[shown]->weight.lower() * 10000 >= 1) {
-    ++shown;
-  }
-  cells.resize(shown);
-  std::ranges::sort(cells);
-  return cells;
+/// ln(count·e^score), which tells weights apart however small they are.
+Enclosure log_weight(const CellTrace& cell) {
+  constexpr long kBits = 128;
+  return cell.score + Interval(Rational(cell.count), kBits).ln().enclosure(kBits);
 }
 
+struct ShownCells {
+  /// The heaviest, in the order of their positions.
+  std::vector<const CellTrace*> cells;
+  bool are_the_rest_lighter = true;
+};
+
+ShownCells cells_worth_showing(const HeadTrace& head) {
+  std::vector<std::pair<Enclosure, const CellTrace*>> ranked;
+  for (const CellTrace& cell : head.cells) ranked.emplace_back(log_weight(cell), &cell);
+  std::ranges::stable_sort(ranked,
+                           [](auto& a, auto& b) { return a.first.lower() > b.first.lower(); });
+  ShownCells shown;
+  for (const auto& [weight, cell] : ranked) {
+    const std::size_t count = shown.cells.size();
+    const bool is_next = cell == ranked[count].second;
+    if (is_next && (count < 2 || (count < kMostCellsShown && cell->weight.lower() * 10000 >= 1))) {
+      shown.cells.push_back(cell);
+    } else if (weight.upper() >= ranked[count - 1].first.lower()) {
+      shown.are_the_rest_lighter = false;
+    }
+  }
+  std::ranges::sort(shown.cells);
+  return shown;
+}
+
+/// To four places, or to the digits that are proved.
 std::string write_weight(const Enclosure& weight) {
-  const Integer units = to_integer(middle_of(weight) * 10000, Direction::nearest_even);
+  const Integer units = to_integer(weight.lower() * 10000, Direction::nearest_even);
+  if (units != to_integer(weight.upper() * 10000, Direction::nearest_even))
+    return approximately(weight, 4);
   return fmt::format("{}.{:0>4}", Integer(units / 10000).str(), Integer(units % 10000).str());
 }
 
 std::string attention_table(const Construction& construction, const HeadTrace& head) {
   const auto* claim = std::get_if<Claim>(&construction.subject);
   Grid grid{{"position", "token", "score", "weight"}};
-  const std::vector<const CellTrace*> cells = cells_worth_showing(head);
+  const auto [cells, are_the_rest_lighter] = cells_worth_showing(head);
   for (const CellTrace* cell : cells) {
     std::vector<std::string> positions;
     std::vector<std::string> tokens;
@@ -87,14 +109,17 @@ std::string attention_table(const Construction& construction, const HeadTrace& h
     grid.rows.push_back({fmt::format("{}{}", fmt::join(positions, ","),
                                      cell->count > 1 ? " (" + cell->count.str() + " alike)" : ""),
                          fmt::format("{}", fmt::join(tokens, ",")),
-                         to_decimal(middle_of(cell->score), 3), write_weight(cell->weight)});
+                         approximately(cell->score, kShownDigits), write_weight(cell->weight)});
   }
   if (claim == nullptr) {
     grid.header.erase(grid.header.begin() + 1);
     for (auto& row : grid.rows) row.erase(row.begin() + 1);
   }
   const std::size_t hidden = head.cells.size() - cells.size();
-  return as_text(grid, "  ") + (hidden == 0 ? "" : fmt::format("  and {} lighter\n", hidden));
+  return as_text(grid, "  ") +
+         (hidden == 0
+              ? ""
+              : fmt::format("  and {} {}\n", hidden, are_the_rest_lighter ? "lighter" : "more"));
 }
 
 }  // namespace
@@ -106,7 +131,13 @@ std::string describe_failure(const Construction& construction, const Counterexam
   if (claim != nullptr && failure.position != 0) {
     place += fmt::format(", position {}", failure.position);
   }
-  if (failure.is_fault) return place + ": " + failure.got;
+  if (failure.is_fault) {
+    const bool is_unasked = claim != nullptr && failure.position != 0 && failure.expected.empty();
+    return place + ": " + failure.got +
+           (is_unasked ? "; no output is asked there, but every position is computed, so a fault "
+                         "at any refutes"
+                       : "");
+  }
   return fmt::format("{}: wanted {}, got {}", place, failure.expected, failure.got);
 }
 

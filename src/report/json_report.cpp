@@ -1,6 +1,7 @@
 #include "report/json_report.hpp"
 
 #include "constructions/recipe.hpp"
+#include "model/stored_unit.hpp"
 #include "model/structure.hpp"
 #include "numeric/enclosure_math.hpp"
 #include "report/explanation.hpp"
@@ -39,6 +40,10 @@ Json format_json(const Format& format, std::optional<long> integer_bits) {
   return json;
 }
 
+Json correct_json(Outcome outcome) {
+  return outcome == Outcome::open ? Json() : Json(outcome == Outcome::right);
+}
+
 Json shape_json(const Shape& shape) {
   return {{"depth", shape.depth},
           {"heads", shape.heads},
@@ -53,6 +58,8 @@ Json construction_json(const Construction& construction) {
   Json json{{"construction", construction.name},
             {"parameters", to_object(construction.parameters)},
             {"model", shape_json(shape_of(construction.subject))}};
+  if (const auto unused = unused_layers(construction.subject); !unused.empty())
+    json["model"]["unused_layers"] = unused;
   if (!construction.promised_shape.empty()) json["promised"] = construction.promised_shape;
   json.update(to_object(construction.facts));
   return json;
@@ -63,7 +70,8 @@ Json witness_json(const Model& model, const Runs& input) {
   if (length_of(input) > kMostTokensListed) {
     for (const auto& [token, count] : sorted_and_merged(input))
       json["counts"][token_name(model, token)] = count;
-    return json;
+    // Counts say nothing of order, so they stand alone only for a sorted input.
+    if (std::ranges::is_sorted(input, {}, &TokenRun::token)) return json;
   }
   json["input"] = tokens_json(model, spell_out(input));
   return json;
@@ -122,8 +130,10 @@ Json precision_fields(const Construction& construction, const PrecisionResult& r
             {"passing_below_stable", result.passing_below_stable},
             {"failing", Json::array()}};
   if (result.stable) json["stable"]["proved"] = result.proved;
-  if (!result.proved && !result.by_fraction_bits.empty())
+  if (!result.proved && !result.by_fraction_bits.empty()) {
     json["checked_up_to"] = result.by_fraction_bits.size() - 1;
+    if (result.stable) json["stable"]["checked_up_to"] = result.by_fraction_bits.size() - 1;
+  }
   for (const CheckResult& checked : result.by_fraction_bits) {
     if (!checked.counterexample) continue;
     json["failing"].push_back({{"fraction_bits", checked.format.fraction_bits()},
@@ -213,8 +223,7 @@ std::string evaluation_json(const Format& format, const Evaluation& result) {
     }
     if (by_run) json["run_lengths"].push_back(row.count);
   }
-  json["correct"] =
-      result.outcome == Outcome::open ? Json() : Json(result.outcome == Outcome::right);
+  json["correct"] = correct_json(result.outcome);
   if (result.fault) json["fault"] = result.fault->what;
   json["within_promise"] = result.promised;
   json["format"] = format_json(format, result.integer_bits);
@@ -224,16 +233,12 @@ std::string evaluation_json(const Format& format, const Evaluation& result) {
 std::string evaluation_json(const Format& format, const AveragingEvaluation& result,
                             const Rational& tolerance) {
   Json json{{"output", Json::array()}, {"expected", Json::array()}, {"error", Json::array()}};
-  bool is_wrong = result.fault.has_value();
-  bool is_open = false;
   for (const AveragingRow& row : result.rows) {
     json["output"].push_back(enclosures_json(row.output));
     json["expected"].push_back(exact_strings(row.expected));
     json["error"].push_back(enclosure_json(row.error));
-    is_wrong = is_wrong || row.error.lower() > tolerance;
-    is_open = is_open || row.error.upper() > tolerance;
   }
-  json["correct"] = is_open && !is_wrong ? Json() : Json(!is_wrong);
+  json["correct"] = correct_json(outcome_of(result, tolerance));
   if (result.fault) json["fault"] = result.fault->what;
   json["format"] = format_json(format, result.integer_bits);
   return dumped(json);

@@ -147,7 +147,7 @@ Figure precision_figure(const Sweep& sweep) {
     Series tuned;
     for (const auto& [x, row] : panel.rows) {
       least.add(x, row->precision.least);
-      stable.add(x, row->precision.stable);
+      if (row->precision.proved) stable.add(x, row->precision.stable);
       tuned.add(x, row->tuned.least);
     }
     for (const Series* series : {&least, &stable, &tuned}) {

@@ -19,6 +19,17 @@ struct Column {
   std::function<std::string(const SweepRow&)> cell;
 };
 
+/// Whether the row's status says up to which F it was checked.
+bool shows_range(const PrecisionResult& result) {
+  return result.verdict == Verdict::certified && !result.only_rounding_passes && !result.proved;
+}
+
+std::optional<Threshold> least_of(const PrecisionResult& result) { return result.least; }
+
+std::optional<Threshold> stable_to_show(const PrecisionResult& result) {
+  return result.proved || shows_range(result) ? result.stable : std::nullopt;
+}
+
 std::string threshold_cell(const SweepRow& row, const std::optional<Threshold>& threshold,
                            long Threshold::*field) {
   if (threshold) return std::to_string((*threshold).*field);
@@ -28,10 +39,10 @@ std::string threshold_cell(const SweepRow& row, const std::optional<Threshold>& 
 std::string status_cell(const SweepRow& row) {
   if (row.is_invalid) return "invalid";
   const PrecisionResult& result = row.precision;
+  if (shows_range(result))
+    return fmt::format("checked up to F={}", result.by_fraction_bits.size() - 1);
   if (result.verdict != Verdict::certified) return name_of(result.verdict);
-  if (result.only_rounding_passes) return "only by rounding";
-  if (result.proved) return "proved";
-  return fmt::format("checked up to F={}", result.by_fraction_bits.size() - 1);
+  return result.only_rounding_passes ? "only by rounding" : "proved";
 }
 
 /// One column for each parameter if all rows are of one construction.
@@ -71,13 +82,13 @@ std::vector<Column> result_columns(const Sweep& sweep) {
                                  return std::to_string(
                                      shape_of(row.construction->subject).key_width);
                                }}};
-  for (const auto& [name, member] : {std::pair{"least", &PrecisionResult::least},
-                                     std::pair{"stable", &PrecisionResult::stable}}) {
+  for (const auto& [name, figure] :
+       {std::pair{"least", &least_of}, std::pair{"stable", &stable_to_show}}) {
     for (const auto& [letter, field] :
          {std::pair{"p", &Threshold::bits}, std::pair{"F", &Threshold::fraction_bits}}) {
       columns.push_back({fmt::format("{} {}", name, letter),
-                         [member = member, field = field](const SweepRow& row) {
-                           return threshold_cell(row, row.precision.*member, field);
+                         [figure = figure, field = field](const SweepRow& row) {
+                           return threshold_cell(row, figure(row.precision), field);
                          }});
     }
   }
@@ -108,6 +119,10 @@ void add_problems(const Sweep& sweep, std::vector<std::string>& notes) {
     if (row.precision.only_rounding_passes) {
       problems.push_back(fmt::format("only by rounding: {}", kRoundingWarning));
     }
+    if (shows_range(row.precision))
+      problems.emplace_back("where the status gives an F, stable holds only up to it");
+    if (row.construction)
+      problems.push_back(unused_layer_warning(row.construction->subject).value_or(""));
     for (const std::string& problem : problems) {
       const std::string note = "Note: " + problem + ".";
       if (!problem.empty() && std::ranges::find(notes, note) == notes.end()) notes.push_back(note);

@@ -7,6 +7,10 @@
 
 #include "constructions/recipe.hpp"
 #include "constructions/title.hpp"
+#include "model/oracle.hpp"
+#include "model/steps/network.hpp"
+#include "model/stored_unit.hpp"
+#include "numeric/digits.hpp"
 #include "numeric/enclosure_math.hpp"
 #include "report/explanation.hpp"
 #include "report/grid.hpp"
@@ -16,7 +20,8 @@ namespace attest {
 namespace {
 
 std::string headline(Verdict verdict, const Construction& construction) {
-  return boost::to_upper_copy(name_of(verdict)) + "  " + title_of(construction);
+  return boost::to_upper_copy(name_of(verdict), std::locale::classic()) + "  " +
+         title_of(construction);
 }
 
 std::string describe_threshold(const Threshold& threshold) {
@@ -34,6 +39,8 @@ std::string model_lines(const Construction& construction) {
               : fmt::format(", value d (any), stream {} + d", shape.stream_width);
   text += shape.residual ? "; residual" : "; no residual";
   for (const auto& [name, value] : construction.facts) text += fmt::format("; {} {}", name, value);
+  if (const auto warning = unused_layer_warning(construction.subject))
+    text += "\nwarning: " + *warning;
   if (construction.promised_shape.empty()) return text + "\n";
   return text + "\npromised: " + construction.promised_shape + "\n";
 }
@@ -50,20 +57,35 @@ std::string stable_line(const PrecisionResult& result) {
     return result.proved ? fmt::format("stable: none; every F from {} on fails, proved\n", last)
                          : fmt::format("stable: none up to F={}\n", last);
   }
-  return fmt::format("stable: {}; {}\n", describe_threshold(*result.stable),
-                     result.proved ? "every larger F passes, proved"
-                                   : fmt::format("checked up to F={}, not proved", last));
+  if (result.proved)
+    return fmt::format("stable: {}; every larger F passes, proved\n",
+                       describe_threshold(*result.stable));
+  const long first = result.stable->fraction_bits;
+  return fmt::format("stable: not proved; F={} {}, and no larger F was checked\n", first,
+                     first == last ? "passes" : fmt::format("to {} pass", last));
 }
 
-std::string between(const Enclosure& value) {
-  return fmt::format("between {} and {}", to_decimal(value.lower(), kErrorDigits, Direction::down),
-                     to_decimal(value.upper(), kErrorDigits, Direction::up));
+std::string between(const Enclosure& value) { return describe_range(value, kErrorDigits); }
+
+std::string flag_of(Outcome outcome) {
+  if (outcome == Outcome::right) return "";
+  return outcome == Outcome::wrong ? "wrong" : "undecided";
+}
+
+/// The size of the error, where the output's digits would hide it.
+std::string verdict_on_row(const Claim& claim, const Runs& runs, const RowResult& row,
+                           std::size_t index, std::vector<Wanted>& wanted) {
+  if (row.outcome != Outcome::wrong || std::ranges::all_of(row.values, &Enclosure::is_point))
+    return flag_of(row.outcome);
+  if (wanted.empty()) wanted = Oracle(claim).wanted(runs);
+  const auto error = describe_hidden_error(claim.model.readout, row.values, wanted[index].value());
+  return error ? "wrong, " + *error : "wrong";
 }
 
 std::string write_vector(const Values& values) {
   std::vector<std::string> words;
   for (const Enclosure& value : values) {
-    words.push_back(value.is_point() ? value.lower().str() : to_decimal(value.lower(), 6));
+    words.push_back(value.is_point() ? value.lower().str() : approximately(value, 6));
   }
   return fmt::format("{}", fmt::join(words, ","));
 }
@@ -77,6 +99,20 @@ std::string describe_format(const Format& format, long integer_bits) {
   }
   return "at " +
          describe_threshold({format.fraction_bits(), 1 + integer_bits + format.fraction_bits()});
+}
+
+std::vector<std::size_t> unused_layers(const Subject& subject) {
+  const auto* claim = std::get_if<Claim>(&subject);
+  return claim != nullptr ? lower(claim->model).unused_layers() : std::vector<std::size_t>();
+}
+
+std::optional<std::string> unused_layer_warning(const Subject& subject) {
+  const std::vector<std::size_t> layers = unused_layers(subject);
+  if (layers.empty()) return {};
+  return fmt::format(
+      "the depth counts layer{} {}, whose output is never used: a recurrence reads the tokens, not "
+      "the layer below",
+      layers.size() == 1 ? "" : "s", fmt::join(layers, ", "));
 }
 
 std::string run_title(const Construction& construction, const Format& format, long integer_bits) {
@@ -168,7 +204,7 @@ std::string precision_text(const Construction& construction, const PrecisionResu
 
 std::string evaluation_text(const Construction& construction, const Format& format,
                             const Runs& input, const Evaluation& result) {
-  const Model& model = std::get<Claim>(construction.subject).model;
+  const auto& claim = std::get<Claim>(construction.subject);
   std::string text = run_title(construction, format, result.integer_bits) + "\n";
   if (result.fault) {
     const std::size_t position = result.fault->position;
@@ -177,14 +213,14 @@ std::string evaluation_text(const Construction& construction, const Format& form
                        result.fault->what);
   }
   const Runs runs = result.rows.size() == input.size() ? input : as_runs(spell_out(input));
+  std::vector<Wanted> wanted;  // found again only if a row needs it
   Grid grid{{"position", "token", "output", "wanted", ""}};
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const RowResult& row = result.rows[i];
     const std::string last = row.count > 1 ? fmt::format("..{}", row.position + row.count - 1) : "";
-    const std::string flag = row.outcome == Outcome::wrong ? "wrong" : "undecided";
-    grid.rows.push_back({std::to_string(row.position) + last, token_name(model, runs[i].token),
-                         row.output, row.expected.value_or("any"),
-                         row.outcome == Outcome::right ? "" : flag});
+    grid.rows.push_back(
+        {std::to_string(row.position) + last, token_name(claim.model, runs[i].token), row.output,
+         row.expected.value_or("any"), verdict_on_row(claim, runs, row, i, wanted)});
   }
   if (!result.promised) grid.notes.emplace_back("The promise excludes this input.");
   return text + as_text(grid, "  ");
@@ -200,8 +236,7 @@ std::string evaluation_text(const Construction& construction, const Format& form
     const AveragingRow& row = result.rows[i];
     grid.rows.push_back({write_subsets({input.subsets[i]}), write_vector(row.output),
                          write_vector(Values(row.expected.begin(), row.expected.end())),
-                         to_decimal(row.error.lower(), 6),
-                         row.error.lower() > tolerance ? "wrong" : ""});
+                         approximately(row.error, 6), flag_of(outcome_of(row, tolerance))});
   }
   return text + as_text(grid, "  ");
 }

@@ -21,6 +21,10 @@ inline constexpr long kErrorDigits = 10;
 /// "at 15 bits (sign, 8 integer, 6 fraction)", "stored in bf16, computed exactly" or "unrounded".
 std::string describe_format(const Format& format, long integer_bits);
 
+/// The layers that a recurrence cuts off, and a warning if there are any.
+std::vector<std::size_t> unused_layers(const Subject& subject);
+std::optional<std::string> unused_layer_warning(const Subject& subject);
+
 /// A title and a format.
 std::string run_title(const Construction& construction, const Format& format, long integer_bits);
 

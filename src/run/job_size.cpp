@@ -38,11 +38,14 @@ bool is_too_large(double log10_steps, const Options& options) {
 
 std::string refusal(const std::string& work, const std::string& size, double log10_steps,
                     const std::string& instead, const Options& options) {
-  return fmt::format(
-      "{} would visit {}, about 10^{:.0f} steps, past the limit of {:.3g}. {}, or raise the limit "
-      "with --max-steps (at most {:g})",
-      work, size, std::ceil(log10_steps), std::min(options.max_steps, kMostSteps), instead,
-      kMostSteps);
+  const double power = std::ceil(log10_steps);
+  const std::string size_of_job =
+      fmt::format("{} would visit {}, about 10^{:.0f} steps", work, size, power);
+  if (!(log10_steps <= std::log10(kMostSteps))) {
+    return fmt::format("{}, which no limit allows. {}", size_of_job, instead);
+  }
+  return fmt::format("{}, past the limit of {:.3g}. {}, or allow it with --max-steps 1e{:.0f}",
+                     size_of_job, options.max_steps, instead, power);
 }
 
 }  // namespace attest

@@ -15,7 +15,7 @@ std::string describe_size(double log10_size);
 
 bool is_too_large(double log10_steps, const Options& options);
 
-/// Says how large the work is, what to do `instead`, and how to raise the limit.
+/// Says how large the work is, what to do `instead`, and what limit would allow it, if any.
 std::string refusal(const std::string& work, const std::string& size, double log10_steps,
                     const std::string& instead, const Options& options);
 

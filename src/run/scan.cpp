@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 #include <mutex>
 #include <thread>
 
 #include "attest/numeric/errors.hpp"
-#include "numeric/default_rounding.hpp"
 #include "run/ledger.hpp"
 #include "run/time_limit.hpp"
+#include "run/work_scope.hpp"
 
 namespace attest {
 namespace {
@@ -38,7 +39,7 @@ class SharedScan {
   [[nodiscard]] std::uint64_t chunk_count() const { return (end_ - next_ + chunk_ - 1) / chunk_; }
 
   void work(std::unique_ptr<Cursor>& cursor, bool reports_progress) {
-    const DefaultRounding rounding;
+    const WorkScope scope(*options_);
     Tally tally;
     std::uint64_t rank = 0;
     std::exception_ptr error;
@@ -94,6 +95,7 @@ class SharedScan {
     if (reports_progress && options_->on_progress) {
       // A cancellation counts as an error in the first case, so that nothing outranks it.
       const std::uint64_t reached = std::exchange(rank, 0);
+      const DefaultRounding undoes_any_change;
       options_->on_progress(static_cast<double>(reached) / static_cast<double>(scan_->cases));
       rank = reached;
     }
@@ -182,13 +184,18 @@ ScanResult ScanRunner::run(std::uint64_t first, std::uint64_t end, const Options
   const std::size_t workers =
       std::clamp<std::size_t>(shared.chunk_count(), 1, thread_count(options));
   cursors_.resize(std::max(workers, cursors_.size()));
-  {
-    std::vector<std::jthread> helpers;
+  std::vector<std::future<void>> helpers;
+  helpers.reserve(workers);
+  try {
     for (std::size_t helper = 1; helper < workers; ++helper) {
-      helpers.emplace_back([&, helper] { shared.work(cursors_[helper], false); });
+      helpers.push_back(
+          std::async(std::launch::async, [&, helper] { shared.work(cursors_[helper], false); }));
     }
-    shared.work(cursors_[0], true);
+  } catch (const std::system_error&) {
+    // With no room for another thread, fewer share the work.
   }
+  shared.work(cursors_[0], true);
+  for (std::future<void>& helper : helpers) wait_for(helper, options);
   return shared.finish();
 }
 

@@ -50,6 +50,7 @@ class Cursor {
   virtual void seek(std::uint64_t rank) = 0;
   /// Never called on the last case.
   virtual void advance() = 0;
+  /// It may throw DeadlinePassed, which ends the scan as timed out.
   virtual Outcome visit(Tally& tally) = 0;
   /// The input that decided the last visit, if there is one and the visit got that far.
   [[nodiscard]] virtual std::optional<Runs> input() const { return {}; }
@@ -95,8 +96,5 @@ std::size_t thread_count(const Options& options);
 
 /// An exception in any thread is thrown again here, unless an earlier case had ended the scan.
 ScanResult run_scan(const Scan& scan, const Options& options);
-
-/// A cursor may throw this from inside a long case, to end the scan as timed out.
-struct DeadlinePassed : std::exception {};
 
 }  // namespace attest

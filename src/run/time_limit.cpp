@@ -17,7 +17,7 @@ bool past_deadline(const Options& options) {
 }
 
 void require_time_left(const Options& options) {
-  if (past_deadline(options)) throw LimitError(kTimeLimitMessage);
+  if (past_deadline(options)) throw DeadlinePassed();
 }
 
 EvaluateOptions evaluate_options(const Options& options, bool trace) {

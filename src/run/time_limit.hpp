@@ -1,16 +1,25 @@
 #pragma once
 
+#include <future>
+
 #include "attest/check/check.hpp"
-#include "attest/numeric/errors.hpp"
+#include "support/cancellation.hpp"
 
 namespace attest {
 
 std::chrono::steady_clock::time_point deadline_after(double seconds);
 bool past_deadline(const Options& options);
-inline constexpr const char* kTimeLimitMessage = "the time limit was reached; raise --timeout";
 
-/// Throws LimitError once time is up.
+/// Throws DeadlinePassed once time is up.
 void require_time_left(const Options& options);
+
+/// The result of work on another thread. Python learns of Ctrl-C only when this one asks.
+template <class Result>
+Result wait_for(std::future<Result>& work, const Options& options) {
+  while (work.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
+    past_deadline(options);
+  return work.get();
+}
 
 /// Throws LimitError in place of an undecided result.
 template <class Result>

@@ -43,6 +43,15 @@ Token read_token(const Model& model, const std::string& name) {
   return numerator(*number).convert_to<Token>();
 }
 
+Runs with_repeats_joined(const Runs& input) {
+  Runs joined;
+  for (const TokenRun& run : input) {
+    if (joined.empty() || joined.back().token != run.token) joined.push_back({run.token, 0});
+    joined.back().count += run.count;
+  }
+  return joined;
+}
+
 }  // namespace
 
 TypedRuns split_input(const std::string& text, bool letters) {
@@ -71,8 +80,9 @@ Runs read_tokens(const Model& model, const TypedRuns& typed) {
 
 std::string write_input(const Model& model, const Runs& input) {
   std::vector<std::string> words;
-  for (const auto& [token, count] :
-       length_of(input) <= kMostTokensSpeltOut ? as_runs(spell_out(input)) : input) {
+  for (const auto& [token, count] : length_of(input) <= kMostTokensSpeltOut
+                                        ? as_runs(spell_out(input))
+                                        : with_repeats_joined(input)) {
     words.push_back(token_name(model, token) + (count > 1 ? ":" + std::to_string(count) : ""));
   }
   return fmt::format("{}", fmt::join(words, ","));

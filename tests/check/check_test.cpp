@@ -125,7 +125,8 @@ TEST_CASE("limits end in undecided, and say how to raise them") {
   CHECK(large.verdict == Verdict::undecided);
   CHECK_CONTAINS(large.limit, "22539340290692258087863249 inputs");
   CHECK_CONTAINS(large.limit, "Use --method multisets");
-  CHECK_CONTAINS(large.limit, "--max-steps");
+  CHECK_CONTAINS(large.limit, "no limit allows");
+  CHECK_CONTAINS(check(claim, Format::fixed(9), {.max_steps = 9}).limit, "--max-steps 1e");
   const CheckResult late =
       check(claim, Format::fixed(9), {.deadline = std::chrono::steady_clock::now()});
   CHECK(late.verdict == Verdict::undecided);

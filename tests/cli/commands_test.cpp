@@ -82,7 +82,7 @@ TEST_CASE("exit codes follow the verdict") {
   const CommandResult refused = run_command("check match3 N=40 M=1000 --frac 9 --method enumerate");
   CHECK(refused.code == 3);
   CHECK_CONTAINS(refused.out, "1000^40 inputs");
-  CHECK_CONTAINS(refused.out, "--max-steps");
+  CHECK_CONTAINS(refused.out, "no limit allows");
 }
 
 TEST_CASE("bad input exits 2 with one line that names the cause and the mend") {

@@ -30,7 +30,7 @@ TEST_CASE("every bound is certified at a small size, with its figures") {
       {"match3-layer N=8 M=10", "64", "least_bits", "3"},
       {"congest N=6", "64", "nodes", "96"},
       {"congest N=6 split=right", "64", "cut", "6"},
-      {"congest N=7", "64", "cut", "4"},
+      {"congest N=7", "128", "cut", "4"},
       {"cycle5 N=10", "256", "first_useful_length", "65"},
       {"directed-cycle3 N=8", "256", "first_useful_length", "44"},
       {"recurrent-states lags=0..1", "136", "states", "17"},
@@ -57,7 +57,9 @@ TEST_CASE("a bound claims no more than it checked") {
   CHECK_FALSE(large.json().contains("checked"));
   CHECK(large.json()["inequality"] == "169 ≤ 33·(4m + 1)·w·H·D");
   CHECK(run_command("bound disjointness n=19 --timeout 1e-9").code == 3);
-  CHECK_CONTAINS(bound_json_of("congest N=7")["checked"].get<std::string>(), "only a sample");
+  const auto wide = run_command("bound congest N=40 --json").json();
+  CHECK((wide["verdict"] == "undecided" && wide["instances"] == "1099511627776"));
+  CHECK(wide["figures"]["cut"] == "20");
   CHECK_FALSE(contains(bound("qsa-geometry", {{"N", "6"}, {"q", "3"}}).inequality, "least"));
   for (const char* bad :
        {"qsa-width N=6 q=3", "match3-layer N=8 M=9", "cycle5 N=7", "qsa-rnn N=9 n=3",

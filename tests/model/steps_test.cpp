@@ -31,7 +31,7 @@ TEST_CASE("steps in a pattern that no kernel knows get no shortcut, but still ru
   const Claim claim = built_claim("match2", {{"N", "3"}, {"M", "3"}});
   const Arithmetic arithmetic = StoredArithmetic{Format::fixed(8)};
   const Network usual = lower(claim.model);
-  const Facts known = facts_of(usual, claim.task, arithmetic);
+  const Facts known = facts_of(claim, usual, arithmetic);
   CHECK((known.suits_kernel && known.suits_lanes && known.has_extreme_inputs && known.suits_coq));
 
   const std::vector<std::function<void(std::vector<Step>&)>> changes{
@@ -48,7 +48,7 @@ TEST_CASE("steps in a pattern that no kernel knows get no shortcut, but still ru
     std::vector<Step> steps = usual.steps;
     change(steps);
     const auto odd = std::make_shared<const Network>(network_of(steps, usual.readout));
-    const Facts facts = facts_of(*odd, claim.task, arithmetic);
+    const Facts facts = facts_of(claim, *odd, arithmetic);
     CHECK(
         !(facts.suits_kernel || facts.suits_lanes || facts.has_extreme_inputs || facts.suits_coq));
     ForwardPass pass(std::make_shared<const StoredModel>(odd, arithmetic, kLeastWorkingBits));
@@ -76,8 +76,8 @@ TEST_CASE("what Facts says of order and of looking back is true of the outputs")
     symmetric += evaluator.facts().ignores_order ? 1 : 0;
     order_shows += same ? 0 : 1;
 
-    const Task asking_all{claim.task.length, Automaton{}};
-    if (!facts_of(evaluator.network(), asking_all, arithmetic).failures_persist) continue;
+    const Claim asking_all{claim.model, {claim.task.length, Automaton{}}};
+    if (!facts_of(asking_all, evaluator.network(), arithmetic).failures_persist) continue;
     REQUIRE(first == outputs_at(evaluator, {input[0]}, 0));
     ++backward;
   }

@@ -1,5 +1,6 @@
 #include "check/bounds/monotone.hpp"
 #include "helpers/test.hpp"
+#include "numeric/digits.hpp"
 #include "numeric/machine.hpp"
 
 namespace attest::test {

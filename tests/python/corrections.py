@@ -18,4 +18,12 @@ class Correction(NamedTuple):
     now: dict
 
 
-CORRECTIONS = {}
+CORRECTIONS = {
+    "attest bound congest N=8 --json": Correction(
+        "it certified from a sample of the inputs", {("json", "instances"): "256"}
+    ),
+    "broken_search.py": Correction(
+        "the cell that is left out weighs as much as some that are shown",
+        {("lines", 15): "  and 1 more"},
+    ),
+}

@@ -210,9 +210,9 @@ def test_an_averaging_unit():
 
 
 def test_a_limit_is_not_a_pass(mean_of_bits):
-    result = attest.check(mean_of_bits(majority, length=80))
+    result = attest.check(mean_of_bits(majority, length=44))
     assert result.verdict == "undecided" and not result
-    assert "with max_steps" in result.limit and "--max-steps" not in str(result)
+    assert "with max_steps=1e" in result.limit and "--max-steps" not in str(result)
 
 
 @pytest.mark.parametrize(
@@ -297,3 +297,18 @@ def test_a_function_keeps_its_own_parameter_called_kernel():
 
 def test_a_check_reports_delta_as_the_command_does():
     assert "delta: between 0.404" in repr(attest.check(attest.build("qsa-rip", keys="hadamard")))
+
+
+def test_advice_is_in_keywords_wherever_it_stands():
+    big = attest.build("match2", N=40, M=1000)
+    refused = attest.check(big, frac=9, method="enumerate")
+    assert 'Use method="bounds"' in refused.to_dict()["limit"]
+    table = attest.table("match2", N=5, M=7, max_bits=9)
+    for text in str(table), table.markdown(), json.dumps(table.to_dict()):
+        assert "raise max" in text and "--max" not in text
+    with pytest.raises(attest.InputError, match='use method="auto"$'):
+        attest.check(big, method="closure")
+    with pytest.raises(attest.LimitError, match="with max_steps=1e"):
+        attest.build("qsa-rip", N=9, max_steps=10)
+    with pytest.raises(attest.InputError, match="a --file"):
+        attest.load("a --file")

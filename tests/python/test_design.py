@@ -49,6 +49,21 @@ ADDITIONS = {
         ("OutwardArithmetic>", "OutwardArithmetic, double>"),
         {"model/facts/facts.cpp": "effect_of", "kernel/fast_store.cpp": "follow"},
     ),
+    "a variable": (
+        "src/numeric/expr_node.hpp",
+        ("position, count }", "position, count, length }"),
+        {STEP_EFFECTS: "length", "model/facts/task_effects.cpp": "length"},
+    ),
+    "an operation": (
+        "src/numeric/expr_node.hpp",
+        ("  floor,", "  floor, tanh,"),
+        {"model/facts/expression_effects.cpp": "tanh"},
+    ),
+    "a kind of format": (
+        "include/attest/numeric/format.hpp",
+        ("fixed_onward }", "fixed_onward, posit }"),
+        {"model/facts/facts.cpp": "posit"},
+    ),
     "a fact": (
         "src/model/facts/facts.hpp",
         ("Fact suits_coq;", "Fact suits_coq; Fact is_new;"),

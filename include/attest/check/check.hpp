@@ -26,6 +26,7 @@ std::string name_of(Method method);
 
 struct LedgerEntry;
 
+/// Messages call these by their flags: --max-steps is max_steps, and --timeout the deadline.
 struct Options {
   Method method = Method::automatic;
   /// Go on past the first failure, and count them all.
@@ -81,7 +82,8 @@ struct CheckResult {
   /// Which limit was reached and how to raise it. Never empty when undecided.
   std::string limit = {};
 
-  /// The precision p: 1 + I + F in fixed point, or a float format's size.
+  /// The precision p: 1 + I + F in fixed point, or a float format's size. Unless the claim is
+  /// certified, other inputs may need a larger I.
   [[nodiscard]] std::optional<long> bits() const;
 };
 

@@ -81,9 +81,9 @@ CheckResult run_triples(Evaluator& evaluator, double steps_each, Job& job) {
     if (result.verdict != Verdict::undecided || job.timed_out) return result;
     if (branches < most) continue;
     result.limit = fmt::format(
-        "bounds left a row open, at a near tie or after {} branches; raise --max-states or "
-        "--working-bits, or use --method multisets",
-        most);
+        "bounds left a row open. If it ran out of its {} branches, raise --max-states; if it met a "
+        "near tie, {}",
+        most, evaluator.how_to_refine());
     return result;
   }
 }

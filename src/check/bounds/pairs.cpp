@@ -89,9 +89,10 @@ class PairCursor final : public Cursor {
 
   void seek(std::uint64_t rank) override { row_ = rank + 1; }
   void advance() override { ++row_; }
-  [[nodiscard]] std::optional<Runs> input() const override { return input_; }
+  [[nodiscard]] std::optional<Runs> input() const override { return failure_; }
 
   Outcome visit(Tally& tally) override {
+    failure_.reset();
     matches_ = &partners_.of(std::array{row_});
     rough_.choose_row(row_);
     find_ranges();
@@ -196,9 +197,9 @@ class PairCursor final : public Cursor {
       Runs extreme{{row_, 1}};
       for (const auto& [among, count] : fillers)
         extreme.push_back({exact_extreme(*pass, among, heavy), count});
-      input_ = sorted_and_merged(extreme);
+      Runs input = sorted_and_merged(extreme);
       std::vector<Cell> cells{{Enclosure(exact_bound(*pass, kBlank, !heavy)), {Enclosure(0)}}};
-      for (const auto& [token, count] : input_) {
+      for (const auto& [token, count] : input) {
         cells.push_back({Enclosure(exact_bound(*pass, token, heavy)), {Enclosure(1)}, count});
       }
       if (judge_cells(*pass, cells, match) == Outcome::right) {
@@ -206,7 +207,9 @@ class PairCursor final : public Cursor {
             std::max(judge_.store().integer_bits(), pass->integer_bits()));
         return Outcome::right;
       }
-      if (evaluator_.evaluate(input_).outcome == Outcome::wrong) return Outcome::wrong;
+      if (evaluator_.evaluate(input).outcome != Outcome::wrong) continue;
+      failure_ = std::move(input);
+      return Outcome::wrong;
     }
     return Outcome::open;
   }
@@ -219,7 +222,7 @@ class PairCursor final : public Cursor {
   Token row_ = 1;
   const std::vector<std::uint8_t>* matches_ = nullptr;
   std::array<FastInterval, 3> ranges_;  // of the estimates, by Among
-  Runs input_;
+  std::optional<Runs> failure_;
 };
 
 }  // namespace

@@ -105,7 +105,7 @@ class TripleCursor final : public Cursor {
   }
 
   bool may_branch() {
-    if (past_deadline(job_->options)) throw DeadlinePassed();
+    require_time_left(job_->options);
     if (++branches_ > most_branches_) outcome_ = Outcome::open;
     return branches_ <= most_branches_;
   }

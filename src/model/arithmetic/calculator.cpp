@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "numeric/digits.hpp"
 #include "numeric/interval.hpp"
 #include "support/contract.hpp"
 #include "support/overloaded.hpp"
@@ -59,9 +60,11 @@ class RoundingCalculator final : public ExactBetweenStores {
     Rational rounded = format_.round(value.lower());
     if (!value.is_point() && rounded != format_.round(value.upper())) throw TooWide();
     if (format_.overflows(rounded)) {
-      throw Faulted({fmt::format("{} is {}, which overflows {} (its largest number is {})", what,
-                                 to_decimal(value.lower(), 7), format_.name(),
-                                 to_decimal(format_.largest_float(), 7))});
+      // softmax() has rounded a mean already, so all that is known of it is what it rounds to.
+      throw Faulted(
+          {fmt::format("{} {} {}, which overflows {} (its largest number is {})", what,
+                       value == Enclosure(rounded) ? "rounds to" : "is", approximately(value, 7),
+                       format_.name(), to_decimal(format_.largest_float(), 7))});
     }
     return measured(std::move(rounded));
   }

@@ -6,6 +6,7 @@
 #include <concepts>
 
 #include "model/facts/facts.hpp"
+#include "numeric/expr_node.hpp"
 
 namespace attest {
 
@@ -54,6 +55,8 @@ constexpr Facts by_field(const Part& /*part*/, const Effects&... effects) {
   return (kHarmless & ... & effects);
 }
 
+/// What a variable does depends on where it is read, so the caller says.
+Facts effect_of(const Vector& expressions, Facts (*of_source)(Source));
 Facts effect_of(const Network& network);
 Facts effect_of(const Task& task);
 

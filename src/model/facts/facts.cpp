@@ -17,8 +17,21 @@ constexpr Facts exact_between_stores(bool is_fixed_point) {
           .suits_coq = is_fixed_point ? kYes : Fact::no("Coq knows only fixed point; give an F")};
 }
 
+Facts effect_of(Format::Kind kind) {
+  switch (kind) {
+    case Format::Kind::fixed:
+      return exact_between_stores(true);
+    case Format::Kind::floating:
+    case Format::Kind::exact:
+      return exact_between_stores(false);
+    case Format::Kind::fixed_onward:
+      break;
+  }
+  return none_holds("the format is of an unknown kind");
+}
+
 Facts effect_of(const StoredArithmetic& stored) {
-  return by_field(stored, exact_between_stores(stored.format.kind() == Format::Kind::fixed));
+  return by_field(stored, effect_of(stored.format.kind()));
 }
 
 Facts effect_of(const OutwardArithmetic& outward) {
@@ -31,9 +44,10 @@ Facts effect_of_arithmetic(const Arithmetic& arithmetic) {
 
 }  // namespace
 
-Facts facts_of(const Network& network, const Task& task, const Arithmetic& arithmetic) {
+Facts facts_of(const Claim& claim, const Network& network, const Arithmetic& arithmetic) {
+  const Task& task = claim.task;
   const Facts of_task = effect_of(task);
-  Facts facts = effect_of(network) & of_task & effect_of_arithmetic(arithmetic);
+  Facts facts = by_field(claim, effect_of(network), of_task) & effect_of_arithmetic(arithmetic);
   // Some facts include others. Without an automaton, what the model lacks is beside the point.
   facts.has_finite_state =
       of_task.has_finite_state & facts.has_finite_state & facts.failures_persist;

@@ -47,7 +47,8 @@ struct Facts {
   Fact suits_coq;
 };
 
-Facts facts_of(const Network& network, const Task& task, const Arithmetic& arithmetic);
+/// `network` is the claim's model, lowered.
+Facts facts_of(const Claim& claim, const Network& network, const Arithmetic& arithmetic);
 Facts facts_of(const AveragingUnit& unit, const Arithmetic& arithmetic);
 
 }  // namespace attest

@@ -20,6 +20,12 @@ constexpr Facts reads_positions(const char* reason, Fact failures_persist, Fact 
           .suits_coq = kYes};
 }
 
+/// An adjacency row means something else at each length, so not even a failure persists.
+constexpr Facts graph_head() {
+  constexpr const char* kGraph = "the model has a graph head";
+  return reads_positions(kGraph, Fact::no(kGraph), kNoWindow);
+}
+
 /// For a shape that matters only to the shortcuts for one head.
 constexpr Facts beyond_one_mean(Fact has_extreme_inputs, Fact suits_lanes) {
   return {.ignores_order = kYes,
@@ -29,6 +35,21 @@ constexpr Facts beyond_one_mean(Fact has_extreme_inputs, Fact suits_lanes) {
           .suits_kernel = kYes,
           .suits_lanes = suits_lanes,
           .suits_coq = kYes};
+}
+
+Facts read_in_a_step(Source source) {
+  switch (source) {
+    case Source::stream:
+    case Source::score:
+      return kHarmless;
+    case Source::edge:
+      return graph_head();
+    case Source::token:
+    case Source::position:
+    case Source::count:
+      break;
+  }
+  return none_holds("a layer reads the input itself");
 }
 
 Facts effect_of(const step::Embed<AsWritten>& embed) {
@@ -69,14 +90,12 @@ Facts effect_of(const Mask& mask) {
 }
 
 Facts effect_of(const step::Attend<AsWritten>& head) {
-  // An adjacency row means something else at each length, so not even a failure persists.
-  constexpr const char* kGraph = "the model has a graph head";
   return by_field(
       head, /*query*/ kHarmless,
       only_if(head.keys.size() > 2, beyond_one_mean(kNoMatchingHead, kYes)), /*values*/ kHarmless,
       /*scale*/ kHarmless, effect_of(head.mask),
       only_if(!head.age_bias.empty(), reads_positions("a head has an age bias", kYes, kYes)),
-      only_if(head.kappa.has_value(), reads_positions(kGraph, Fact::no(kGraph), kNoWindow)));
+      head.kappa ? graph_head() & attest::effect_of(*head.kappa, read_in_a_step) : kHarmless);
 }
 
 Facts effect_of(const step::Sum& sum) { return by_field(sum, /*terms*/ kHarmless); }
@@ -87,7 +106,7 @@ Facts effect_of(const step::Recur<AsWritten>& recur) {
 }
 
 Facts effect_of(const step::Apply<AsWritten>& apply) {
-  return by_field(apply, /*input*/ kHarmless, /*function*/ kHarmless);
+  return by_field(apply, /*input*/ kHarmless, attest::effect_of(apply.function, read_in_a_step));
 }
 
 Facts effect_of(const std::vector<Step>& steps) {

@@ -45,21 +45,46 @@ constexpr Facts asks_less(Fact ignores_order, Fact suits_lanes) {
           .suits_coq = kYes};
 }
 
+/// Whether its index makes a read depend on order is for the rule to say.
+Facts read_in_a_task(Source source) {
+  switch (source) {
+    case Source::token:
+    case Source::count:
+      return kHarmless;
+    case Source::position:
+      return {.ignores_order = kOrderedTask,
+              .failures_persist = kYes,
+              .has_finite_state = kNoAutomaton,
+              .has_extreme_inputs = kOrderedTask,
+              .suits_kernel = kYes,
+              .suits_lanes = kYes,
+              .suits_coq = kYes};
+    case Source::stream:
+    case Source::score:
+    case Source::edge:
+      break;
+  }
+  return none_holds("the task reads the model's numbers");
+}
+
 Facts effect_of(const Exists& exists) {
-  const Fact on_tokens = Program(exists.conditions).reads(Source::position) ? kOrderedTask : kYes;
-  return by_field(exists, /*arity*/ kHarmless,
-                  Facts{.ignores_order = on_tokens,
+  return by_field(exists, /*arity*/
+                  Facts{.ignores_order = kYes,
                         .failures_persist = kNoAutomaton,
                         .has_finite_state = kNoAutomaton,
-                        .has_extreme_inputs = on_tokens,
+                        .has_extreme_inputs = kYes,
                         .suits_kernel = kYes,
                         .suits_lanes = kYes,
-                        .suits_coq = kYes});
+                        .suits_coq = kYes},
+                  attest::effect_of(exists.conditions, read_in_a_task));
 }
 
 Facts effect_of(const Formula& formula) {
-  return by_field(formula, free_rule(reads_only_counts(formula.output) ? kYes : kOrderedTask),
-                  free_rule(reads_only_counts({formula.when}) ? kYes : kOrderedTask));
+  const auto of_part = [](const Vector& part) {
+    return free_rule(reads_only_counts(part) ? kYes : kOrderedTask) &
+           attest::effect_of(part, read_in_a_task);
+  };
+  return by_field(formula, of_part(formula.output), of_part({formula.when}));
 }
 
 Facts effect_of(const Table& table) { return by_field(table, /*rows*/ free_rule(kOrderedTask)); }
@@ -87,7 +112,9 @@ Facts effect_of(const Promise& promise) {
       promise,
       only_if(!allowed.empty(), asks_less(allowed.size() == 1 ? kYes : kOrderedPromise, kYes)),
       only_if(symmetric_graph, asks_less(kOrderedPromise, Fact::no("the inputs are graphs"))),
-      only_if(condition.has_value(), asks_less(is_on_counts ? kYes : kOrderedPromise, kYes)),
+      condition ? asks_less(is_on_counts ? kYes : kOrderedPromise, kYes) &
+                      attest::effect_of({*condition}, read_in_a_task)
+                : kHarmless,
       only_if(callback != nullptr, asks_less(kOrderedPromise, kYes)));
 }
 

@@ -1,6 +1,7 @@
 #include "model/steps/network.hpp"
 
 #include <fmt/format.h>
+#include <set>
 
 namespace attest {
 
@@ -23,6 +24,24 @@ Integer Network::cells_per_input(std::size_t tokens) const {
     }
   }
   return cells;
+}
+
+std::vector<std::size_t> Network::unused_layers() const {
+  std::vector<bool> is_read(steps.size());
+  is_read.back() = true;
+  std::set<std::size_t> used;
+  for (Wire wire = steps.size(); wire-- > 0;) {
+    if (!is_read[wire]) continue;
+    used.insert(steps[wire].origin.layer);
+    const auto [in_own_row, in_any_row] = reads_of(steps[wire]);
+    for (const Wire read : in_own_row) is_read[read] = true;
+    for (const Wire read : in_any_row) is_read[read] = true;
+  }
+  std::vector<std::size_t> unused;
+  for (std::size_t layer = 1; layer < steps.back().origin.layer; ++layer) {
+    if (!used.contains(layer)) unused.push_back(layer);
+  }
+  return unused;
 }
 
 }  // namespace attest

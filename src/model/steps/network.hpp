@@ -25,11 +25,14 @@ struct Network {
 
   /// The attention cells in one forward pass over this many tokens, at most.
   [[nodiscard]] Integer cells_per_input(std::size_t tokens) const;
+  /// The layers whose vectors never reach the output, rising. They still run, and can fault.
+  [[nodiscard]] std::vector<std::size_t> unused_layers() const;
 };
 
 Network network_of(std::vector<Step> steps, Readout readout);
 
 /// The model must be valid, and outlive the result.
 Network lower(const Model& model);
+Network lower(Model&& model) = delete;
 
 }  // namespace attest

@@ -13,7 +13,6 @@ from typing import Any, TypeAlias
 
 from . import _core
 from ._labels import Label, Labels
-from ._settings import with_keywords
 
 AnyPath: TypeAlias = str | PathLike[str]
 
@@ -22,8 +21,7 @@ class _Report:
     def __init__(self, report: tuple[str, str]) -> None:
         text, self._json = report
         self._fields = self.to_dict()
-        limit = self._fields.get("limit", "")
-        self._text = text.replace(limit, with_keywords(limit)).rstrip("\n")
+        self._text = text.rstrip("\n")
 
     def to_dict(self) -> dict[str, Any]:
         fields: dict[str, Any] = json.loads(self._json)
@@ -40,7 +38,7 @@ class _Verdict(_Report):
         super().__init__(report)
         self.verdict: str = self._fields["verdict"]
         """certified, refuted or undecided"""
-        self.limit: str | None = with_keywords(self._fields.get("limit", "")) or None
+        self.limit: str | None = self._fields.get("limit")
         """Which limit was reached, and how to raise it."""
 
     def __bool__(self) -> bool:
@@ -59,7 +57,7 @@ def averaging_input(fields: dict[str, Any]) -> dict[str, Any]:
 
 @dataclass(frozen=True, kw_only=True)
 class Counterexample:
-    """Tokens, or for sparse averaging a subset and data. Past 1000 tokens, they are counted."""
+    """Tokens, or for sparse averaging a subset and data. Past 1000 sorted tokens, counts."""
 
     input: tuple[Label, ...] | dict[Label, int] | None = None
     subset: tuple[int, ...] | None = None
@@ -75,10 +73,10 @@ def _counterexample(fields: dict[str, Any], tokens: Labels | None) -> Counterexa
         return name if tokens is None else tokens.named(name)
 
     found = {name: fields.get(name) for name in ("position", "expected", "got", "fault")}
-    if "counts" in fields:
-        found["input"] = {label(name): count for name, count in fields["counts"].items()}
-    elif "input" in fields:
+    if "input" in fields:
         found["input"] = tuple(map(label, fields["input"]))
+    elif "counts" in fields:
+        found["input"] = {label(name): count for name, count in fields["counts"].items()}
     else:
         found.update(averaging_input(fields))
     return Counterexample(**found)

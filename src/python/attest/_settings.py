@@ -1,7 +1,6 @@
 """The keyword options that jobs share. Each is the command line's flag of that name."""
 
 import inspect
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
@@ -69,7 +68,6 @@ _NAMES = [each.name for each in fields(Settings)]
 # A user's function may have had a parameter of this name before it was a setting, and keeps it.
 # Every new setting belongs here.
 _YIELDING = ["kernel"]
-_FLAG = re.compile("--(" + "|".join(name.replace("_", "-") for name in _NAMES) + r")\b")
 
 
 def _taken(searches: bool, proves: bool) -> list[str]:
@@ -106,11 +104,6 @@ def split_settings(
     chosen = {name: keywords[name] for name in _NAMES if name in keywords and name not in theirs}
     rest = {name: value for name, value in keywords.items() if name not in chosen}
     return settings_of(chosen, searches, proves), rest
-
-
-def with_keywords(message: str) -> str:
-    """Respells the flags that a message advises, such as --max-steps."""
-    return _FLAG.sub(lambda flag: flag[1].replace("-", "_"), message)
 
 
 def fraction_bits(frac: int) -> int:

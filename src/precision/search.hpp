@@ -1,0 +1,11 @@
+#pragma once
+
+#include "attest/precision/precision.hpp"
+
+namespace attest {
+
+/// precision(), for a caller with its own `advice` on what to do once `max_bits` is reached.
+PrecisionResult search_precision(const Subject& subject, const Options& options, long max_bits,
+                                 std::string advice);
+
+}  // namespace attest
