@@ -9,6 +9,7 @@
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
+  std::signal(SIGCHLD, SIG_DFL);  // if it came ignored, no child's exit code could be read
   try {
     const std::unique_ptr<attest::Peers> peers = attest::join_launched_peers();
     return attest::run_program({argv + 1, argv + argc},

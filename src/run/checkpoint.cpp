@@ -30,6 +30,7 @@ ProgressByScan read_checkpoint(const std::filesystem::path& path, const std::str
     return InputError(fmt::format("{} {}; it is left as it is, so give another --checkpoint file",
                                   path.string(), cause));
   };
+  if (!std::filesystem::is_regular_file(path, unknown)) throw refuse("is not a regular file");
   const std::string text = read_file(path, kMostCheckpointMebibytes);
   const auto is_shallow = [&](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
     if (depth > 8) throw refuse("is no checkpoint");

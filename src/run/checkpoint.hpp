@@ -9,7 +9,7 @@ namespace attest {
 /// Files of every released version must go on opening. tests/data holds one of each.
 inline constexpr std::size_t kCheckpointVersion = 1;
 
-/// Nothing if there is no such file. Throws InputError if it is damaged, or is another job's.
+/// Nothing if there is no such file. Throws InputError if it is no checkpoint of this job.
 ProgressByScan read_checkpoint(const std::filesystem::path& path, const std::string& job);
 
 /// Replaces the file in one step. Throws RunAborted, and leaves the old one, if it cannot.

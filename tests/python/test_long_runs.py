@@ -5,10 +5,10 @@ import os
 import resource
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
+from conftest import wait_for
 
 JOB = "attest check match2 N=8 M=7 --frac 6 --method enumerate --count --threads 1".split()
 ENDLESS = "attest check match2 N=12 M=7 --frac 9 --method enumerate --threads 1".split()
@@ -26,13 +26,6 @@ def expected():
 
 def cases_done(path):
     return sum(scan["done"] for scan in json.loads(path.read_text())["scans"].values())
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
@@ -78,6 +71,44 @@ def test_mpi_prints_one_result(expected, tmp_path):
     table = "attest table match3 N=2..3 M=3,4 --as csv".split()
     shared = run([*MPIRUN, "-n", "2", *table])
     assert (shared.stdout, shared.returncode) == (run(table).stdout, 0)
+
+
+@pytest.mark.parametrize("processes, code, results", [(1, 0, 2), (2, 2, 1)])
+def test_a_second_command_in_one_launch_is_never_refuted(processes, code, results):
+    twice = "attest check match2 --frac 7; " * 2
+    done = run([*MPIRUN, "-n", str(processes), "sh", "-c", twice])
+    assert (done.returncode, done.stdout.count("CERTIFIED")) == (code, results)
+    assert ("its own mpirun" in done.stderr) == (code == 2)
+
+
+def test_another_launcher_is_noticed():
+    job = "attest check match2 --frac 7".split()
+    foreign = run(job, env={**os.environ, "PMI_SIZE": "4", "PMI_RANK": "1"})
+    assert (foreign.returncode, foreign.stdout) == (2, "")
+    assert "started 4 processes" in foreign.stderr
+    without_mpi = run(job, env={**os.environ, "SLURM_STEP_NUM_TASKS": "4"})
+    assert without_mpi.returncode == 0 and "whole job alone" in without_mpi.stderr
+
+
+@pytest.mark.parametrize(
+    "make", [os.mkfifo, os.mkdir, lambda path: path.symlink_to("/dev/zero")], ids=["p", "d", "c"]
+)
+def test_a_checkpoint_must_be_a_file(make, tmp_path):
+    make(tmp_path / "c.json")
+    done = run([*JOB, "--checkpoint", tmp_path / "c.json"])
+    assert done.returncode == 2
+    assert "not a regular file" in done.stderr or "Is a directory" in done.stderr
+
+
+def test_only_other_working_bits_start_the_scans_again(tmp_path):
+    def scans_after(*limits):
+        job = "attest check match2 N=4 --frac 7 --method enumerate --checkpoint c.json"
+        assert run([*job.split(), *limits], cwd=tmp_path).returncode == 0
+        return set(json.loads((tmp_path / "c.json").read_text())["scans"])
+
+    first = scans_after()
+    assert scans_after("--max-steps", "1e15", "--timeout", "1000") == first
+    assert scans_after("--working-bits", "777") > first
 
 
 def test_a_rank_that_dies_yields_no_result(tmp_path):
