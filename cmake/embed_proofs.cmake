@@ -4,7 +4,7 @@ function(attest_embed_proofs output)
   file(GLOB names CONFIGURE_DEPENDS RELATIVE "${folder}"
        "${folder}/Spec/*.v" "${folder}/Checker/*.v" "${folder}/Soundness/*.v")
   set(entries "")
-  foreach(name IN LISTS names ITEMS Makefile _CoqProject)
+  foreach(name IN LISTS names ITEMS GNUmakefile Makefile _CoqProject)
     file(READ "${folder}/${name}" text)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${folder}/${name}")
     string(APPEND entries "{\"${name}\", R\"attest(${text})attest\"},\n")

@@ -4,13 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <atomic>
 #include <boost/algorithm/string/replace.hpp>
 #include <deque>
 #include <future>
 #include <set>
-#include <sstream>
 
 #include "attest/numeric/errors.hpp"
+#include "coq/coq_output.hpp"
 #include "run/scan.hpp"
 #include "run/time_limit.hpp"
 #include "support/checksum.hpp"
@@ -49,9 +50,28 @@ bool can_hold_library(const fs::path& folder) {
   });
 }
 
+/// Rocq 9 may come without coqc and coqdep. proofs/GNUmakefile chooses in the same way.
+bool has_only_rocq() { return !has_program("coqc") && has_program("rocq"); }
+
+std::vector<std::string> coq_command(std::vector<std::string> words) {
+  if (has_only_rocq()) {
+    words.insert(words.begin(), {"rocq", "compile"});
+  } else {
+    words.insert(words.begin(), "coqc");
+  }
+  return words;
+}
+
+/// Throws LimitError if time runs out.
+ProgramOutput run_in_time(const std::vector<std::string>& words, const Options& options) {
+  ProgramOutput run = run_other_program(words, "", {[&] { return past_deadline(options); }});
+  if (run.timed_out) throw LimitError(kTimeLimitMessage);
+  return run;
+}
+
 /// Compiling the library takes minutes, so one copy serves every folder.
-fs::path library_cache(const fs::path& otherwise) {
-  std::string all = run_other_program({"coqc", "--version"}).out;
+fs::path library_cache(const fs::path& otherwise, const Options& options) {
+  std::string all = run_in_time(coq_command({"--version"}), options).out;
   for (const auto& file : coq_library_files()) all += file.second;
   for (const auto& [variable, below] :
        {std::pair{"XDG_CACHE_HOME", "attest"}, {"HOME", ".cache/attest"}}) {
@@ -71,20 +91,18 @@ std::set<std::string> modules_of(std::span<const CoqGoal> goals) {
   return modules;
 }
 
-/// Returns false if time ran out.
-bool compile_library(const fs::path& folder, std::span<const CoqGoal> goals, std::size_t threads,
-                     const Options& options) {
-  const FolderLock lock(folder);
+/// Returns its folder. Throws LimitError if time runs out.
+fs::path compiled_library(const fs::path& otherwise, std::span<const CoqGoal> goals,
+                          const Options& options) {
+  fs::path folder = library_cache(otherwise, options);
+  const FolderLock lock(folder, [&] { require_time_left(options); });
   write_library(folder);
-  std::vector<std::string> words{"make", "-C", folder, fmt::format("-j{}", threads)};
+  std::vector<std::string> words{"make", "-C", folder, fmt::format("-j{}", thread_count(options))};
   for (const std::string& module : modules_of(goals))
     words.push_back("Soundness/" + module + ".vo");
-  const ProgramOutput made = run_other_program(words, "", {[&] { return past_deadline(options); }});
-  if (made.succeeded || past_deadline(options)) return made.succeeded;
-  throw InputError(
-      fmt::format("the Coq library does not compile in '{}'; it needs the packages coq, "
-                  "libcoq-interval and libcoq-flocq: {:.300}",
-                  folder.string(), made.errors));
+  const ProgramOutput made = run_in_time(words, options);
+  if (!made.succeeded) fail_for_library(made, folder);
+  return folder;
 }
 
 /// A large goal goes alone, so that its time limit costs no other.
@@ -118,49 +136,13 @@ std::string file_text(std::span<const CoqGoal> goals) {
                             fmt::join(names, "\n  "), std::string(names.size(), ')'));
 }
 
-CoqVerdict why_not_accepted(const ProgramOutput& run, const CoqLimits& limits) {
-  if (run.timed_out)
-    return {{},
-            "Coq reached the time limit; raise --coq-timeout or --timeout, or use smaller sizes"};
-  if (run.errors.find("Error") == std::string::npos ||
-      run.errors.find("memory") != std::string::npos) {
-    return {{},
-            fmt::format("Coq stopped, probably at the limit of {} GiB; raise --coq-memory",
-                        limits.memory_gibibytes)};
-  }
-  return {
-      {},
-      fmt::format("Coq rejected the proof: {:.300}",
-                  boost::replace_all_copy(run.errors.substr(run.errors.find("Error")), "\n", " ")),
-      true};
-}
-
 }  // namespace
 
-std::optional<std::string> unexpected_assumption(const std::string& printed) {
-  // The standard library's real numbers and classical logic, and its machine integers.
-  static const std::set<std::string> kAllowed{
-      "ClassicalDedekindReals.sig_not_dec", "ClassicalDedekindReals.sig_forall_dec",
-      "FunctionalExtensionality.functional_extensionality_dep", "Classical_Prop.classic"};
-  std::istringstream lines(printed);
-  std::string line;
-  std::getline(lines, line);
-  if (line != "Axioms:" && line != "Closed under the global context")
-    return "no list of assumptions";
-  while (std::getline(lines, line)) {
-    const std::string name = line.substr(0, line.find(' '));
-    if (!name.empty() && !kAllowed.contains(name) && !name.starts_with("PrimInt63.") &&
-        !name.starts_with("Uint63.")) {
-      return name;
-    }
-  }
-  return {};
-}
-
 CoqFolder::CoqFolder(fs::path path) : path_(std::move(path)) {
-  require_program("coqc", "coq libcoq-interval libcoq-flocq");
+  if (!has_only_rocq()) require_program("coqc", "coq libcoq-interval libcoq-flocq");
   require_program("make", "make");
-  if (path_.empty() || !can_hold_library(path_)) {
+  if (path_.empty()) throw InputError("the folder for proofs has no name; give one");
+  if (!can_hold_library(path_)) {
     throw InputError(fmt::format(
         "'{}' holds other files with the names of the Coq library's, perhaps from another "
         "release; give a new folder",
@@ -174,11 +156,15 @@ CoqFolder::CoqFolder(fs::path path) : path_(std::move(path)) {
 std::vector<CoqVerdict> CoqFolder::check(std::span<const CoqGoal> goals, const Options& options,
                                          const CoqLimits& limits) const {
   if (goals.empty()) return {};
-  const std::size_t threads = thread_count(options);
-  const fs::path library = library_cache(path_);
-  if (!compile_library(library, goals, threads, options)) {
-    return std::vector(goals.size(), CoqVerdict{{}, kTimeLimitMessage});
+  fs::path library;
+  try {
+    library = compiled_library(path_, goals, options);
+  } catch (const LimitError& limit) {
+    return std::vector(goals.size(), CoqVerdict{{}, limit.what()});
   }
+  std::atomic<bool> has_failed = false;
+  Options shared = options;
+  shared.interrupted = [&] { return has_failed || past_deadline(options); };
   std::vector<CoqVerdict> verdicts;
   std::deque<std::future<std::vector<CoqVerdict>>> running;
   const auto collect = [&] {
@@ -189,13 +175,18 @@ std::vector<CoqVerdict> CoqFolder::check(std::span<const CoqGoal> goals, const O
     std::ranges::move(running.front().get(), std::back_inserter(verdicts));
     running.pop_front();
   };
-  for (const std::span<const CoqGoal> batch : batches_of(goals)) {
-    if (running.size() == threads) collect();
-    running.push_back(std::async(std::launch::async, [&, batch] {
-      return check_together(batch, library, options, limits);
-    }));
+  try {
+    for (const std::span<const CoqGoal> batch : batches_of(goals)) {
+      if (running.size() == thread_count(options)) collect();
+      running.push_back(std::async(std::launch::async, [&, batch] {
+        return check_together(batch, library, shared, limits);
+      }));
+    }
+    while (!running.empty()) collect();
+  } catch (...) {
+    has_failed = true;  // or else leaving would wait for every run
+    throw;
   }
-  while (!running.empty()) collect();
   return verdicts;
 }
 
@@ -214,9 +205,9 @@ std::vector<CoqVerdict> CoqFolder::check_together(std::span<const CoqGoal> goals
   const auto is_out_of_time = [&] {
     return past_deadline(options) || std::chrono::steady_clock::now() > own_deadline;
   };
-  const ProgramOutput run =
-      run_other_program({"coqc", "-q", "-noglob", "-Q", library, "Attest", trial.path() / name}, "",
-                        {is_out_of_time, limits.memory_gibibytes << 30U});
+  const ProgramOutput run = run_other_program(
+      coq_command({"-q", "-noglob", "-Q", library, "Attest", trial.path() / name}), "",
+      {is_out_of_time, limits.memory_gibibytes << 30U});
   if (run.succeeded) {
     if (const auto extra = unexpected_assumption(run.out)) {
       return std::vector(
@@ -227,14 +218,15 @@ std::vector<CoqVerdict> CoqFolder::check_together(std::span<const CoqGoal> goals
     return std::vector(goals.size(), CoqVerdict{path_ / "results" / name, {}});
   }
   if (past_deadline(options)) return std::vector(goals.size(), CoqVerdict{{}, kTimeLimitMessage});
+  const CoqFailure failure = failure_of_proof(run, limits, library);
   if (goals.size() == 1) {
     // A near tie needs finer intervals. They are slow, so they are not the first try.
     CoqGoal finer = goals[0];
     finer.working_bits *= 8;
     const bool may_help =
-        run.errors.find("eq_refl") != std::string::npos && finer.working_bits <= kMostCoqBits;
+        failure.kind == CoqFailure::Kind::test_failed && finer.working_bits <= kMostCoqBits;
     if (may_help) return check_together({&finer, 1}, library, options, limits);
-    return {why_not_accepted(run, limits)};
+    return {{{}, failure.problem, failure.kind != CoqFailure::Kind::stopped}};
   }
   std::vector<CoqVerdict> verdicts =
       check_together(goals.first(goals.size() / 2), library, options, limits);

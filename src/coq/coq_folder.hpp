@@ -41,7 +41,4 @@ class CoqFolder {
   std::filesystem::path path_;
 };
 
-/// What is wrong with the output of one `Print Assumptions`, or nothing.
-std::optional<std::string> unexpected_assumption(const std::string& printed);
-
 }  // namespace attest

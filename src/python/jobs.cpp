@@ -80,23 +80,24 @@ Report prove_job(const Options& options, const Construction& construction,
   return {proof_text(construction, result), proof_json(construction, result)};
 }
 
-Report with_plot_saved(const EvaluationReport& report, const MaybePath& plot) {
-  if (plot) save_figure(report.figure.value(), *plot);
+Report with_plot_saved(const EvaluationReport& report, const MaybePath& plot,
+                       const Options& options) {
+  if (plot) save_figure(report.figure.value(), *plot, options.interrupted);
   return {report.text, report.json};
 }
 
 Report evaluate_job(const Options& options, const Construction& construction, const Format& format,
                     const TypedRuns& typed, const MaybePath& plot) {
   return with_plot_saved(report_evaluation(construction, format, typed, plot.has_value(), options),
-                         plot);
+                         plot, options);
 }
 
-Report average_job(const Options& /*options*/, const Construction& construction,
-                   const Format& format, const std::vector<Subset>& subsets,
-                   const decltype(AveragingInput::data)& data, const MaybePath& plot) {
+Report average_job(const Options& options, const Construction& construction, const Format& format,
+                   const std::vector<Subset>& subsets, const decltype(AveragingInput::data)& data,
+                   const MaybePath& plot) {
   return with_plot_saved(
       report_evaluation(construction, format, AveragingInput{subsets, data}, plot.has_value()),
-      plot);
+      plot, options);
 }
 
 Sweep table_job(const Options& options, const std::vector<SweepRow>& rows,
@@ -170,7 +171,11 @@ void bind_sweeps(py::module_& core) {
            })
       .def("draw", [](const Sweep& sweep, const std::filesystem::path& path, bool grid) {
         require_figure_path(path);
-        save_figure(grid ? pass_fail_figure(sweep) : precision_figure(sweep), path);
+        const Figure figure = grid ? pass_fail_figure(sweep) : precision_figure(sweep);
+        run_interruptibly({}, [&](const Options& watched) {
+          save_figure(figure, path, watched.interrupted);
+          return true;
+        });
       });
   core.def("renamed", [](Construction construction, std::string name, NamedValues parameters) {
     construction.name = std::move(name);

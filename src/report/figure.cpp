@@ -74,9 +74,11 @@ void require_figure_path(const std::filesystem::path& path) {
   require_program("gnuplot", "gnuplot-nox");
 }
 
-void save_figure(const Figure& figure, const std::filesystem::path& path) {
-  const ProgramOutput drawn = run_other_program({"gnuplot", "--default-settings"},
-                                                script_of(figure, ends_in(path, ".pdf")));
+void save_figure(const Figure& figure, const std::filesystem::path& path,
+                 const std::function<bool()>& interrupted) {
+  const ProgramOutput drawn = run_other_program(
+      {"gnuplot", "--default-settings"}, script_of(figure, ends_in(path, ".pdf")), {interrupted});
+  if (drawn.timed_out) return;
   if (!drawn.succeeded) {
     throw InputError(
         fmt::format("gnuplot could not draw '{}'; it needs version 5.2 or later, with cairo: {}",

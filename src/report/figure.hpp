@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -23,8 +24,9 @@ inline constexpr std::size_t kMostPanels = 24;
 
 /// Throws InputError unless a figure can be saved there. Call it before long work.
 void require_figure_path(const std::filesystem::path& path);
-/// As SVG or PDF, by the file's ending.
-void save_figure(const Figure& figure, const std::filesystem::path& path);
+/// As SVG or PDF, by the file's ending. Nothing is saved once `interrupted` says so.
+void save_figure(const Figure& figure, const std::filesystem::path& path,
+                 const std::function<bool()>& interrupted = {});
 
 /// A gnuplot string that holds exactly this text.
 std::string plot_text(const std::string& text);

@@ -1,12 +1,14 @@
 #include "support/files.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <fstream>
+#include <random>
+#include <thread>
 
 #include "attest/numeric/errors.hpp"
 
@@ -20,6 +22,18 @@ namespace {
 
 bool write_all(std::FILE* file, const std::string& bytes) {
   return std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() && std::fflush(file) == 0;
+}
+
+/// For a Sentry. A program that is being ended may still write into a folder, so it tries twice.
+constexpr const char* kRemoveCommand = R"(rm -rf -- "$1" || { sleep 5; rm -rf -- "$1"; })";
+
+/// Not from mkdtemp, because the sentry must know the name before there is a folder.
+std::filesystem::path unused_temporary_path() {
+  std::error_code failed;
+  const std::filesystem::path parent = std::filesystem::temp_directory_path(failed);
+  if (failed) throw InputError("there is no folder for temporary files; set TMPDIR to one");
+  std::random_device random;
+  return parent / fmt::format("attest-{:08x}{:08x}{:08x}", random(), random(), random());
 }
 
 }  // namespace
@@ -59,6 +73,7 @@ void replace_file(const std::filesystem::path& path, const std::string& bytes) {
   }
   const fs::path target = fs::exists(old) ? fs::canonical(path) : path;  // a link stays a link
   const std::string beside = fmt::format("{}.{}.part", target.string(), getpid());
+  const Sentry sentry(kRemoveCommand, {beside});
   const OpenFile file(std::fopen(beside.c_str(), "wb"));
   if (file && fs::exists(old)) fs::permissions(beside, old.permissions(), unknown);
   if (file && write_all(file.get(), bytes) && fsync(fileno(file.get())) == 0 &&
@@ -91,10 +106,9 @@ void make_folder(const std::filesystem::path& path) {
   if (failed) fail_to_write(path, failed.value());
 }
 
-TemporaryFolder::TemporaryFolder() {
-  std::string pattern = std::filesystem::temp_directory_path() / "attest-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) fail_to_write(pattern, errno);
-  path_ = pattern;
+TemporaryFolder::TemporaryFolder()
+    : path_(unused_temporary_path()), sentry_(kRemoveCommand, {path_.string()}) {
+  if (mkdir(path_.c_str(), S_IRWXU) != 0) fail_to_write(path_, errno);
 }
 
 TemporaryFolder::~TemporaryFolder() {
@@ -102,11 +116,14 @@ TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-FolderLock::FolderLock(const std::filesystem::path& folder)
-    : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
-  flock(descriptor_, LOCK_EX);  // a file system without locks only risks work done twice
+FolderLock::FolderLock(const std::filesystem::path& folder,
+                       const std::function<void()>& while_waiting)
+    : folder_(std::fopen(folder.c_str(), "re")) {
+  // A file system without locks only risks work done twice.
+  while (folder_ && flock(fileno(folder_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    while_waiting();
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
 }
-
-FolderLock::~FolderLock() { close(descriptor_); }
 
 }  // namespace attest

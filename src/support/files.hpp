@@ -2,8 +2,11 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
+
+#include "support/spawn.hpp"
 
 namespace attest {
 
@@ -27,7 +30,7 @@ std::string read_back(std::FILE* file);
 
 void make_folder(const std::filesystem::path& path);
 
-/// A new folder, which is removed with its contents.
+/// A new folder, which is removed with its contents, even if this process is killed.
 class TemporaryFolder {
  public:
   TemporaryFolder();
@@ -41,20 +44,17 @@ class TemporaryFolder {
 
  private:
   std::filesystem::path path_;
+  Sentry sentry_;
 };
 
 /// Keeps other processes that lock the same folder waiting.
 class FolderLock {
  public:
-  explicit FolderLock(const std::filesystem::path& folder);
-  FolderLock(const FolderLock&) = delete;
-  FolderLock(FolderLock&&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  FolderLock& operator=(FolderLock&&) = delete;
-  ~FolderLock();
+  /// Waits for its turn. `while_waiting` may throw, to give up.
+  FolderLock(const std::filesystem::path& folder, const std::function<void()>& while_waiting);
 
  private:
-  int descriptor_;
+  OpenFile folder_;
 };
 
 }  // namespace attest

@@ -1,6 +1,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "coq/coq_folder.hpp"
+#include "coq/coq_output.hpp"
 #include "helpers/command.hpp"
 #include "helpers/files.hpp"
 #include "helpers/random_claims.hpp"
@@ -146,6 +147,18 @@ TEST_CASE("only the listed assumptions are allowed") {
   CHECK(unexpected_assumption("Axioms:\nClassical_Prop.classic : P\nMine.classic : False\n") ==
         "Mine.classic");
   CHECK(unexpected_assumption("").has_value());
+  for (const std::string name :
+       {"Uint63Axioms.add_spec", "Corelib.Numbers.Cyclic.Int63.Uint63Axioms.of_to_Z",
+        "Int63.PrimInt63.int", "Stdlib.Logic.Classical_Prop.classic",
+        "Coq.Reals.ClassicalDedekindReals.sig_not_dec"}) {
+    CHECK(!unexpected_assumption("Axioms:\n" + name + " : P\n"));
+  }
+  for (const std::string name :
+       {"classic", "add_spec", "Mine.Uint63Axioms.add_spec", "MyUint63.add_spec", "Uint63.Mine.a",
+        "Attest.Logic.Classical_Prop.classic", "Classical_Prop.other", "Sint63Axioms.div_spec",
+        "FloatAxioms.add_spec", "Int63.add_spec"}) {
+    CHECK(unexpected_assumption("Axioms:\n" + name + " : P\n") == name);
+  }
 }
 
 }  // namespace attest::test
