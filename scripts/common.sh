@@ -3,9 +3,11 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) # only nproc respects a CPU mask
+
 # Installs those of the named Debian packages that are missing.
 need_packages() {
-  local package missing=() as_root=()
+  local package missing=() unknown=() as_root=()
   if ! command -v dpkg-query >/dev/null; then
     return # not Debian or Ubuntu: CMake will name whatever is missing
   fi
@@ -23,6 +25,15 @@ need_packages() {
   fi
   echo "Installing ${missing[*]}" >&2
   "${as_root[@]}" apt-get update -qq >&2
+  for package in "${missing[@]}"; do
+    [[ -n $(apt-cache show "$package" 2>/dev/null) ]] || unknown+=("$package")
+  done
+  if ((${#unknown[@]} > 0)); then
+    echo "This system has no package ${unknown[*]}, so nothing was installed. attest is tested on" \
+      "Debian 12, and its scripts need that or later, or Ubuntu 24.04 or later." \
+      "See \"Systems\" in docs/install.md." >&2
+    exit 2
+  fi
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
@@ -39,7 +50,13 @@ python_packages=(python3-dev pybind11-dev python3-numpy)
 # shellcheck disable=SC2034
 python_options=(-DATTEST_PYTHON=ON "-DPython_EXECUTABLE=$python")
 
-need_coq_packages() { need_packages coq libcoq-interval libcoq-flocq; }
+# A Coq from elsewhere, such as opam, serves if it has both libraries.
+need_coq_packages() {
+  local libraries
+  libraries=$({ coqc -where || rocq compile -where; } 2>/dev/null || true)/user-contrib
+  [[ -d $libraries/Interval && -d $libraries/Flocq ]] ||
+    need_packages coq libcoq-interval libcoq-flocq
+}
 
 need_benchmark_packages() {
   need_build_packages libbenchmark-dev libflint-dev libz3-dev
@@ -54,7 +71,7 @@ build() {
   [[ -e $folder/libattest.a ]] || echo "Building in $folder; the first time takes a few minutes" >&2
   {
     cmake -S "$root" -B "$folder" "$@" &&
-      cmake --build "$folder" --target "$target" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+      cmake --build "$folder" --target "$target" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}"
   } >"$folder/build.log" 2>&1 || {
     cat "$folder/build.log" >&2
     exit 2

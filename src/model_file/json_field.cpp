@@ -63,7 +63,8 @@ JsonField JsonField::operator[](const char* key) const {
 std::string JsonField::one_of(std::initializer_list<const char*> keys) const {
   const auto is_there = [&](const char* key) { return find(key).has_value(); };
   if (std::ranges::count_if(keys, is_there) != 1) {
-    fail(fmt::format("give it exactly one of \"{}\"", fmt::join(keys, "\", \"")));
+    fail(fmt::format("give it exactly one of \"{}\"",
+                     fmt::join(keys.begin(), keys.end(), "\", \"")));
   }
   return *std::ranges::find_if(keys, is_there);
 }

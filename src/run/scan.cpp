@@ -171,10 +171,12 @@ std::optional<Runs> Scan::input_at(std::uint64_t rank) const {
 
 std::size_t thread_count(const Options& options) {
   if (options.threads != 0) return options.threads;
+#ifdef __linux__
   cpu_set_t allowed;  // mpirun and Slurm give a process only some of the cores
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-    return std::max(1U, std::thread::hardware_concurrency());
-  return static_cast<std::size_t>(CPU_COUNT(&allowed));
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+    return static_cast<std::size_t>(CPU_COUNT(&allowed));
+#endif
+  return std::max(1U, std::thread::hardware_concurrency());
 }
 
 ScanResult ScanRunner::run(std::uint64_t first, std::uint64_t end, const Options& options) {

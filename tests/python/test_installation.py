@@ -53,6 +53,25 @@ def test_the_listed_packages_are_those_that_the_scripts_install(commands, shell)
     assert shell(listing, ROOT).split() == commands.replace("\\", "").split()[3:]
 
 
+def test_a_package_that_apt_lacks_is_named(shell):
+    shell.stand_in("sudo", 'exec "$@"')
+    shell.stand_in("dpkg-query", "exit 1")
+    shell.stand_in("apt-get", 'echo "$1" >>~/asked')
+    shell.stand_in("apt-cache", '[[ $2 != libcoq-interval ]] && echo "Package: $2"')
+    shell.stand_in("coqc", "echo ~/coq")
+    said = shell("scripts/test 2>&1", ROOT, code=2)
+    assert "no package libcoq-interval," in said and "Ubuntu 24.04" in said
+    assert (shell.home / "asked").read_text() == "update\n"
+
+    shell("mkdir -p coq/user-contrib/{Interval,Flocq}")
+    assert shell("source scripts/common.sh; need_coq_packages 2>&1", ROOT) == ""
+
+
+def test_the_scripts_need_no_nproc(shell):
+    shell.stand_in("nproc", "exit 127")
+    assert int(shell("source scripts/common.sh; echo $cores", ROOT)) == os.cpu_count()
+
+
 @pytest.fixture
 def built(checkout):
     """The real build folder. Installing and packing overwrite its record of what was installed."""
