@@ -68,6 +68,7 @@ bool lacks_coq_package(std::string_view error) {
 
 /// Coq names a compiled file if that is damaged, or is older than a library that it uses.
 bool has_stale_file(std::string_view error) {
+  if (error_opens_with(error, {"System error"})) return false;
   return std::ranges::any_of(std::array{".vo ", ".vo:", ".vo)"}, [&](const char* ending) {
     return error.find(ending) != std::string::npos;
   });

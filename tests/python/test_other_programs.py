@@ -206,7 +206,7 @@ FAILURES = {
     "abort": ("proof", failing("Fatal error: not enough memory"), 3, "raise --coq-memory"),
     "rejected": ("proof", failing("Error: No memory_task."), 3, "rejected the proof: Error: No"),
     "stack": ("proof", failing("Error: Stack overflow."), 3, "stack overflowed"),
-    "disk": ("proof", failing("Error: System error: No space"), 3, "stopped: Error: System error"),
+    "disk": ("proof", failing("Error: System error: a.vo: No space"), 3, "stopped: Error: Sys"),
     "killed": ("proof", "kill -KILL $$", 3, "was killed"),
     "crash": ("proof", "ulimit -c 0; kill -SEGV $$", 3, "signal 11"),
     "broken": ("proof", "echo no libgmp >&2; exit 127", 3, "stopped: no libgmp"),
