@@ -168,11 +168,7 @@ std::vector<CoqVerdict> CoqFolder::check(std::span<const CoqGoal> goals, const O
   std::vector<CoqVerdict> verdicts;
   std::deque<std::future<std::vector<CoqVerdict>>> running;
   const auto collect = [&] {
-    // Python learns of Ctrl-C only when this thread asks.
-    while (running.front().wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
-      past_deadline(options);
-    }
-    std::ranges::move(running.front().get(), std::back_inserter(verdicts));
+    std::ranges::move(wait_for(running.front(), options), std::back_inserter(verdicts));
     running.pop_front();
   };
   try {

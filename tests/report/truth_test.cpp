@@ -53,7 +53,7 @@ TEST_CASE("digits are printed only where both ends share them, and ranges are ro
 TEST_CASE("a tiny mean has its true digits, and the heaviest cell is named") {
   const std::string text = run_command("check match2 c=1e5 --frac 7").out;
   CHECK_CONTAINS(text, "attention gave 1.08e-61…");
-  CHECK_CONTAINS(text, "\n         5      5 ");
+  CHECK_CONTAINS(text, "\n         5      4   -140 ");
   CHECK_CONTAINS(run_command("check match2 c=1e9 --frac 7").out, "attention gave between 0 and ");
 }
 
