@@ -1,4 +1,5 @@
 // Values that Python builds and then only hands back.
+#include "numeric/default_rounding.hpp"
 #include "numeric/machine.hpp"
 #include "numeric/operators.hpp"
 #include "python/bindings.hpp"
@@ -17,6 +18,10 @@ void bind_aggregate(py::module_& core, const char* name) {
 
 void bind_expressions(py::module_& core) {
   bind_aggregate<Expr, Rational>(core, "Node");
+  core.def("call_with_default_rounding", [](const py::function& function) {
+    const DefaultRounding rounding;
+    return function();
+  });
   core.def("apply", apply_operator);
   core.def("estimate", [](const Expr& expr) -> std::optional<Rational> {
     constexpr long kShownBits = 128;

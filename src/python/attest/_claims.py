@@ -7,7 +7,7 @@ from . import _core
 from ._expressions import Number
 from ._labels import Labels
 from ._models import Model
-from ._numbers import as_list, exact, exact_list, whole
+from ._numbers import as_list, exact, exact_list, whole, with_default_rounding
 from ._tasks import Task
 
 
@@ -33,6 +33,7 @@ class Construction:
 class Claim(Construction):
     """This model computes this task. The weights are copied, and checked to fit together."""
 
+    @with_default_rounding
     def __init__(self, model: Model, task: Task, name: str = "model") -> None:
         if not isinstance(model, Model) or not isinstance(task, Task):
             raise TypeError("a Claim takes a Model, and then a Task")

@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from os import PathLike
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 _Path: TypeAlias = str | PathLike[str]
 _Vector: TypeAlias = Sequence[Node]
@@ -10,6 +10,7 @@ _Wanted: TypeAlias = Sequence[Sequence[Fraction] | None]
 _Parameters: TypeAlias = Sequence[tuple[str, str]]
 _Family: TypeAlias = Callable[[Fraction], Construction] | None
 _Report: TypeAlias = tuple[str, str]
+_Result = TypeVar("_Result")
 
 version: str
 MOST_THREADS: int
@@ -26,6 +27,7 @@ class LimitError(RuntimeError): ...
 class Node:
     def __init__(self, value: Fraction, /) -> None: ...
 
+def call_with_default_rounding(function: Callable[[], _Result], /) -> _Result: ...
 def apply(name: str, operands: _Vector, /) -> Node: ...
 def estimate(node: Node, /) -> Fraction | None: ...
 

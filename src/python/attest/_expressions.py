@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any, NoReturn, TypeAlias, Union
 
 from . import _core
-from ._numbers import as_list, exact, is_number, plain
+from ._numbers import as_list, exact, is_number, plain, with_default_rounding
 
 Number: TypeAlias = Union[int, float, Fraction, Decimal]
 Real: TypeAlias = Union[Number, "Expr"]
@@ -26,11 +26,21 @@ class Expr:
     def __init__(self, value: Real | _core.Node) -> None:
         self._node: _core.Node = value if isinstance(value, _core.Node) else node_of(value)
 
+    @with_default_rounding
+    def __array_ufunc__(self, ufunc: Any, method: str, *operands: Any, **keywords: Any) -> Any:
+        """What NumPy would do anyway, which begins by widening its floats."""
+        import numpy
+
+        boxed = [numpy.array(each) if isinstance(each, Expr) else each for each in operands]
+        if method == "__call__" and not any(map(numpy.ndim, boxed)):
+            keywords.setdefault("dtype", object)  # or a comparison would be cast to a bool
+        return getattr(ufunc, method)(*boxed, **keywords)
+
     def __add__(self, other: Real) -> Expr:
         return _binary("+", self, other)
 
     def __radd__(self, other: Real) -> Expr:
-        return self if is_number(other) and other == 0 else _binary("+", other, self)
+        return self if is_number(other) and exact(other) == 0 else _binary("+", other, self)
 
     def __sub__(self, other: Real) -> Expr:
         return _binary("-", self, other)

@@ -11,7 +11,7 @@ from typing import Any
 
 from . import _core
 from ._claims import Construction, require_construction
-from ._numbers import as_list, exact_list, is_list, plain, whole
+from ._numbers import as_list, exact_list, is_list, plain, whole, with_default_rounding
 from ._results import AnyPath, CheckResult, Evaluation, PrecisionResult, ProofResult
 from ._settings import Settings, format_of, fraction_bits, settings_of, split_settings
 
@@ -24,6 +24,7 @@ def _stored_as(claim: Construction, frac: int | None, name: str | None) -> _core
     return format_of(frac, name) or claim._format or _core.Format.named("exact")
 
 
+@with_default_rounding
 def as_typed(value: Any) -> str:
     """A parameter as the command line takes it. So eps=0.1 is a tenth."""
     return ",".join(map(as_typed, as_list(value))) if is_list(value) else str(value)

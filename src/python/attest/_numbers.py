@@ -1,16 +1,31 @@
 """Python's numbers and arrays, taken exactly."""
 
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from fractions import Fraction
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
-from ._core import InputError
+from ._core import InputError, call_with_default_rounding
+
+_Given = ParamSpec("_Given")
+_Result = TypeVar("_Result")
+
+
+def with_default_rounding(function: Callable[_Given, _Result]) -> Callable[_Given, _Result]:
+    """For whatever reads floats. The host may have told the processor to take tiny ones for 0,
+    and then even widening or comparing one loses it."""
+
+    @wraps(function)
+    def guarded(*arguments: _Given.args, **keywords: _Given.kwargs) -> _Result:
+        return call_with_default_rounding(lambda: function(*arguments, **keywords))
+
+    return guarded
 
 
 def plain(value: Any) -> Any:
     """A NumPy or PyTorch value as Python's own lists and numbers, with nothing rounded."""
-    return value.tolist() if hasattr(value, "tolist") else value
+    return call_with_default_rounding(value.tolist) if hasattr(value, "tolist") else value
 
 
 def is_number(value: object) -> bool:
@@ -35,7 +50,7 @@ def exact(value: Any) -> Fraction:
             mend = "go entry by entry, or wrap each of a head's several matrices in attest.Affine"
         raise TypeError(f"{value!r} is not a number; {mend}")
     try:
-        return Fraction(*plain(value).as_integer_ratio())
+        return Fraction(*call_with_default_rounding(plain(value).as_integer_ratio))
     except (OverflowError, ValueError):
         raise InputError(f"{value!r} is not a real number; give a finite one") from None
 

@@ -15,7 +15,7 @@ from ._expressions import Real, relu, sqrt
 from ._labels import Label
 from ._maps import Affine, zeros
 from ._models import Attention, Head, Model
-from ._numbers import exact, is_list, plain
+from ._numbers import exact, is_list, plain, with_default_rounding
 
 _NOT_MODELLED = {
     r"(^|\.)ln(\d|_final)|_norm\.": "LayerNorm or RMSNorm",
@@ -214,6 +214,7 @@ def _settings_of(config: Any) -> dict[str, Any]:
     return settings
 
 
+@with_default_rounding
 def from_transformer_lens(
     state_dict: Mapping[str, Any],
     config: Any = None,
