@@ -4,12 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "attest/numeric/errors.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
+#include "support/unicode.hpp"
 
 namespace attest {
 namespace {
@@ -18,8 +20,26 @@ constexpr double kLeastFigureWidth = 5.4;
 constexpr double kStripHeight = 0.3;  // of the title, and of the key
 constexpr double kWidestFigure = 10;
 
+/// gnuplot writes "]]>" and "&#x" into an SVG as they are, and expands "\U+". So these characters
+/// pass through it as control characters, which plot_text() never gives.
+struct StandIn {
+  const char* in_script;
+  const char* hidden;
+  const char* in_svg;
+};
+constexpr std::array<StandIn, 3> kStandIns{
+    {{"\\046", "\xC2\x91", "&amp;"}, {"\\076", "\xC2\x92", "&gt;"}, {"\\134", "\xC2\x93", "\\"}}};
+
+/// gnuplot would cut it at 49 bytes, even inside a character. A stand-in takes two, and "…" three.
+std::string short_tic(const std::string& label) {
+  constexpr std::size_t kMostBytes = 46;
+  const auto stand_ins = static_cast<std::size_t>(std::ranges::count_if(
+      label, [](char letter) { return letter == '&' || letter == '>' || letter == '\\'; }));
+  return printable(label, kMostBytes - std::min(stand_ins, kMostBytes / 2));
+}
+
 bool ends_in(const std::filesystem::path& path, std::string_view ending) {
-  return boost::iequals(path.extension().string(), ending);
+  return boost::iequals(path.extension().string(), ending, std::locale::classic());
 }
 
 std::string script_of(const Figure& figure, bool as_pdf) {
@@ -75,12 +95,19 @@ void require_figure_path(const std::filesystem::path& path) {
 }
 
 void save_figure(const Figure& figure, const std::filesystem::path& path) {
-  const ProgramOutput drawn = run_other_program({"gnuplot", "--default-settings"},
-                                                script_of(figure, ends_in(path, ".pdf")));
+  const bool as_pdf = ends_in(path, ".pdf");
+  std::string script = script_of(figure, as_pdf);
+  if (!as_pdf) {
+    for (const StandIn& each : kStandIns) boost::replace_all(script, each.in_script, each.hidden);
+  }
+  ProgramOutput drawn = run_other_program({"gnuplot", "--default-settings"}, script);
   if (!drawn.succeeded) {
     throw InputError(
         fmt::format("gnuplot could not draw '{}'; it needs version 5.2 or later, with cairo: {}",
                     path.string(), drawn.errors));
+  }
+  if (!as_pdf) {
+    for (const StandIn& each : kStandIns) boost::replace_all(drawn.out, each.hidden, each.in_svg);
   }
   replace_file(path, drawn.out);
 }
@@ -88,12 +115,9 @@ void save_figure(const Figure& figure, const std::filesystem::path& path) {
 std::string plot_text(const std::string& text) {
   // In double quotes an octal escape is the only form that gnuplot neither expands nor runs.
   std::string quoted = "\"";
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (code < ' ') {
-      quoted += ' ';
-    } else if (std::string_view("\"\\`@'#").find(letter) != std::string_view::npos) {
-      quoted += fmt::format("\\{:03o}", code);
+  for (const char letter : printable(text)) {
+    if (std::string_view("\"\\`@'#&>").find(letter) != std::string_view::npos) {
+      quoted += fmt::format("\\{:03o}", static_cast<unsigned char>(letter));
     } else {
       quoted += letter;
     }
@@ -105,8 +129,8 @@ std::string tic_list(const std::vector<std::string>& labels, std::size_t most) {
   std::vector<std::string> tics;
   for (std::size_t k = 0; k < labels.size(); k += (labels.size() + most - 1) / most) {
     // A tic's label is a format for its position.
-    tics.push_back(
-        fmt::format("{} {}", plot_text(boost::replace_all_copy(labels[k], "%", "%%")), k));
+    const std::string label = boost::replace_all_copy(short_tic(labels[k]), "%", "%%");
+    tics.push_back(fmt::format("{} {}", plot_text(label), k));
   }
   return fmt::format("({})", fmt::join(tics, ", "));
 }

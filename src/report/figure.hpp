@@ -26,7 +26,7 @@ void require_figure_path(const std::filesystem::path& path);
 /// As SVG or PDF, by the file's ending.
 void save_figure(const Figure& figure, const std::filesystem::path& path);
 
-/// A gnuplot string that holds exactly this text.
+/// A gnuplot string that holds this text, as far as it is printable.
 std::string plot_text(const std::string& text);
 /// Labels at 0, 1, 2, …, thinned to at most `most`, for `set xtics` or `set ytics`.
 std::string tic_list(const std::vector<std::string>& labels, std::size_t most);

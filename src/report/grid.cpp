@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
-#include <map>
+
+#include "report/latex_text.hpp"
 
 namespace attest {
 namespace {
@@ -36,26 +37,6 @@ std::string csv_field(std::string text) {
   return "\"" + boost::replace_all_copy(text, "\"", "\"\"") + "\"";
 }
 
-std::string latex_text(const std::string& text) {
-  static const std::map<char, std::string> kCommands{{'\\', "\\textbackslash{}"},
-                                                     {'^', "\\textasciicircum{}"},
-                                                     {'~', "\\textasciitilde{}"},
-                                                     {'<', "\\textless{}"},
-                                                     {'>', "\\textgreater{}"},
-                                                     {'|', "\\textbar{}"},
-                                                     {'[', "{[}"},
-                                                     {']', "{]}"},
-                                                     {'*', "{*}"},
-                                                     {'\n', " "},
-                                                     {'\r', " "}};
-  std::string escaped;
-  for (const char letter : text) {
-    if (std::string_view("#$%&_{}").find(letter) != std::string_view::npos) escaped += '\\';
-    escaped += kCommands.contains(letter) ? kCommands.at(letter) : std::string(1, letter);
-  }
-  return escaped;
-}
-
 }  // namespace
 
 std::string as_text(const Grid& grid, const std::string& indent) {
@@ -72,7 +53,7 @@ std::string as_text(const Grid& grid, const std::string& indent) {
       line += k < grid.word_columns ? fmt::format("{:<{}}  ", row[k], widths[k])
                                     : fmt::format("{:>{}}  ", row[k], widths[k]);
     }
-    text += boost::trim_right_copy(line) + "\n";
+    text += boost::trim_right_copy(line, std::locale::classic()) + "\n";
   }
   if (!grid.notes.empty()) text += fmt::format("\n{}\n", fmt::join(grid.notes, "\n"));
   return text;

@@ -69,7 +69,7 @@ Layout lay_out_panels(const Sweep& sweep) {
     }
     return write_parameters(chosen);
   };
-  Layout layout{boost::trim_copy(first.name + " " + settings(first, false)),
+  Layout layout{boost::trim_copy(first.name + " " + settings(first, false), std::locale::classic()),
                 first.parameters[axis].first,
                 {}};
   for (const SweepRow& row : sweep.rows) {

@@ -11,6 +11,8 @@ TEST_CASE("users' text stays text in every style") {
   CHECK_CONTAINS(as_markdown(grid), R"(| =a\_b\|\\input{x},"%" |)");
   CHECK_CONTAINS(as_latex(grid), R"(=a\_b\textbar{}\textbackslash{}input\{x\},"\%" \\)");
   CHECK_CONTAINS(as_latex(grid), R"(\caption{50\% \& \$5})");
+  CHECK_CONTAINS(as_latex({{"αé中\x01\xFF"}, {{""}}}),
+                 R"(\ensuremath{\alpha}é{[}U+4E2D{]} {[}U+FFFD{]})");
   CHECK(shell_word("keys/a-1.csv") == "keys/a-1.csv");
   CHECK(shell_word("it's $(x)") == R"('it'\''s $(x)')");
 }

@@ -2,9 +2,11 @@
 #include "helpers/files.hpp"
 #include "helpers/small_claims.hpp"
 #include "report/figure.hpp"
+#include "report/grid.hpp"
 #include "report/heat_map.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
+#include "support/unicode.hpp"
 
 namespace attest::test {
 namespace {
@@ -82,6 +84,13 @@ TEST_CASE("LaTeX tables compile, and state their arithmetic") {
     CHECK_CONTAINS(table, "computed exactly");
     tables += table;
   }
+  Grid characters{{"every character"}};
+  for (char32_t code = 1; code < 0x2400; code = code == 0x460 ? 0x2000 : code + 1) {
+    if (code % 32 == 1) characters.rows.emplace_back(1);
+    characters.rows.back()[0] += as_utf8(code);
+  }
+  characters.notes = {"ε ≤ δ, 中文 and \xFF"};
+  tables += as_latex(characters);
   const std::string paper = scratch.write(
       "paper.tex", "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n" + tables +
                        "\\end{document}\n");
