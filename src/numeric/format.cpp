@@ -27,6 +27,33 @@ constexpr std::array<FloatLayout, 5> kFloatLayouts{{{"fp32", 32, 23, -126, 127, 
                                                     {"e5m2", 8, 2, -14, 15, 0},
                                                     {"e4m3", 8, 3, -6, 8, 1}}};
 
+/// What serves in place of a name from elsewhere. The first whose part is in the name applies.
+struct OtherName {
+  std::string_view parts;
+  std::string_view advice;
+};
+
+constexpr std::array<OtherName, 6> kOtherNames{
+    {{"bfloat", "bfloat16 is called bf16 here"},
+     {"fp8 float8 bf8", "for 8-bit floats, give e4m3 or e5m2"},
+     {"float16 binary16 half", "IEEE half precision is called fp16 here"},
+     {"float32 binary32 single", "IEEE single precision is called fp32 here"},
+     {"fp64 float64 f64 binary64 double",
+      "the widest float here is fp32; give exact to round nothing"},
+     {"int fixed",
+      "for fixed point, give its fraction bits, which are 0 for integers: --frac, or frac= in "
+      "Python, or \"fraction_bits\" in a model file"}}};
+
+void refuse_other_name(std::string_view name) {
+  const std::string word = lower_case(name);
+  for (const OtherName& other : kOtherNames) {
+    for (const std::string& part : split_trimmed(other.parts, " ")) {
+      if (word.find(part) == std::string::npos) continue;
+      throw InputError(fmt::format("unknown format '{}'; {}", name, other.advice));
+    }
+  }
+}
+
 }  // namespace
 
 Format::Format(Kind kind, std::string name, long fraction_bits)
@@ -50,6 +77,7 @@ std::vector<std::string> Format::names() {
 }
 
 Format Format::named(std::string_view name) {
+  refuse_other_name(name);
   const std::size_t index = choose("format", name, names());
   if (index == kFloatLayouts.size()) return exact();
   const FloatLayout& layout = kFloatLayouts.at(index);

@@ -10,9 +10,13 @@ namespace attest {
 std::size_t choose(std::string_view what, std::string_view word,
                    const std::vector<std::string>& choices);
 
-/// A message that names the nearest choice, and lists them all if they are few.
+/// A message that names the choices that `word` may be a slip for, and lists them all if that
+/// helps.
 std::string unknown_word(std::string_view what, std::string_view word,
                          const std::vector<std::string>& choices);
+
+/// Only A to Z change, whatever the locale.
+std::string lower_case(std::string_view text);
 
 /// The pieces between any of `separators`, each without the blanks around it.
 std::vector<std::string> split_trimmed(std::string_view text, std::string_view separators);
