@@ -34,7 +34,7 @@ target_compile_features(attest PUBLIC cxx_std_20)
 target_precompile_headers(attest PRIVATE <boost/multiprecision/gmp.hpp> <fmt/format.h> <chrono>
                           <functional> <map> <memory> <optional> <set> <variant>)
 target_link_libraries(attest PUBLIC Boost::headers attest::gmp
-                      PRIVATE attest::mpfi attest::cddgmp fmt::fmt Threads::Threads
+                      PRIVATE attest::mpfi attest::cddgmp attest::csv fmt::fmt Threads::Threads
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 if(attest_is_top_level)

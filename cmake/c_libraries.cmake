@@ -18,5 +18,6 @@ endfunction()
 
 attest_import_c_library(gmp gmp.h libgmp-dev)
 attest_import_c_library(cddgmp cddlib/cdd.h libcdd-dev attest::gmp)
+attest_import_c_library(csv csv.h libcsv-dev)
 attest_import_c_library(mpfr mpfr.h libmpfr-dev attest::gmp)
 attest_import_c_library(mpfi mpfi.h libmpfi-dev attest::mpfr)

@@ -25,5 +25,5 @@ string(JOIN "\n" CPACK_DEBIAN_PACKAGE_DESCRIPTION
        "precision that works, and has Coq prove the result. With the C++ library.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "coq, libcoq-interval, libcoq-flocq, make, gnuplot-nox | gnuplot")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost-dev, libgmp-dev, libmpfr-dev, libmpfi-dev, libcdd-dev, libfmt-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost-dev, libgmp-dev, libmpfr-dev, libmpfi-dev, libcdd-dev, libcsv-dev, libfmt-dev")
 include(CPack)

@@ -29,7 +29,7 @@ need_packages() {
 
 need_build_packages() {
   need_packages g++ make cmake libboost-dev libgmp-dev libmpfr-dev libmpfi-dev libcdd-dev \
-    libcli11-dev libfmt-dev nlohmann-json3-dev "$@"
+    libcsv-dev libcli11-dev libfmt-dev nlohmann-json3-dev "$@"
 }
 
 # Debian's packages serve its own Python, which need not be the first on the PATH.

@@ -9,7 +9,7 @@ namespace {
 
 Reply named_bound(const Request& request, const Options& options) {
   Suspect suspect{.format = request.one_format()};
-  if (request.matrix_file) suspect.read_matrix(*request.matrix_file);
+  if (request.matrix_file) suspect.read_matrix(*request.matrix_file, options);
   if (request.model_file) {
     ModelFile file = load_model(*request.model_file, options);
     suspect.subject = std::move(file.construction.subject);

@@ -100,11 +100,11 @@ Reply list_command(const Request& request, const Options& /*options*/) {
 
 Reply check_command(const Request& request, const Options& options) {
   const auto [construction, format] = open_source(request, options);
-  const std::optional<Isometry> isometry =
-      isometry_to_report(construction.subject, request.delta, options);
+  if (request.delta) require_measurable_delta(construction.subject, options);
   const CheckResult result = check(construction.subject, format.value_or(Format::exact()),
                                    under_ledger(options, request.ledger, construction));
-  return {(request.json ? check_json : check_text)(construction, result, isometry),
+  const DeltaReport delta = delta_to_report(construction.subject, request.delta, options);
+  return {(request.json ? check_json : check_text)(construction, result, delta),
           exit_code(result.verdict)};
 }
 
@@ -124,9 +124,9 @@ Reply export_command(const Request& request, const Options& options) {
   const ModelFile source = open_source(request, options);
   if (!request.out_file) return {write_document(document_of(source), options)};
   save_model(source, *request.out_file, options);
-  return {request.json
-              ? saved_json(*request.out_file)
-              : fmt::format("wrote {} to {}\n", title_of(source.construction), *request.out_file)};
+  return {request.json ? saved_json(source.construction, *request.out_file)
+                       : fmt::format("wrote {} to {}\n{}", title_of(source.construction),
+                                     *request.out_file, skipped_line(source.construction))};
 }
 
 Reply precision_command(const Request& request, const Options& options) {

@@ -5,9 +5,9 @@
 #include "constructions/isometry.hpp"
 
 #include <mutex>
-#include <numeric>
 
 #include "attest/numeric/errors.hpp"
+#include "constructions/sign_keys.hpp"
 #include "numeric/interval.hpp"
 #include "numeric/linear_algebra.hpp"
 #include "numeric/rational_math.hpp"
@@ -21,11 +21,11 @@ namespace {
 
 /// Squared singular values are rounded up to multiples of 2^-kGridBits.
 constexpr long kGridBits = 80;
-constexpr double kStepsPerSupport = 300;
+constexpr double kLeastStepsPerSupport = 300;
 
 using SmallMatrix = std::vector<std::vector<long>>;
 
-bool eigenvalues_at_most(const SmallMatrix& symmetric, const Rational& bound) {
+bool eigenvalues_at_most(const SmallMatrix& symmetric, const Rational& bound, const Poll& poll) {
   RationalMatrix rest;
   for (const auto& row : symmetric) {
     RationalVector& negated = rest.emplace_back();
@@ -37,6 +37,7 @@ bool eigenvalues_at_most(const SmallMatrix& symmetric, const Rational& bound) {
     for (std::size_t i = k + 1; i < rest.size(); ++i) {
       if (rest[i][k] == 0) continue;
       if (rest[k][k] == 0) return false;
+      poll();
       const Rational factor = rest[i][k] / rest[k][k];
       for (std::size_t j = k + 1; j < rest.size(); ++j) rest[i][j] -= factor * rest[k][j];
     }
@@ -55,12 +56,13 @@ long largest_row_sum(const SmallMatrix& symmetric) {
   return largest;
 }
 
-Rational largest_eigenvalue(const SmallMatrix& symmetric) {
+Rational largest_eigenvalue(const SmallMatrix& symmetric, const Poll& poll) {
   Integer too_low = -1;
   Integer enough = Integer(largest_row_sum(symmetric)) << kGridBits;
   while (enough - too_low > 1) {
     const Integer middle = (enough + too_low) / 2;
-    (eigenvalues_at_most(symmetric, times_power_of_two(middle, -kGridBits)) ? enough : too_low) =
+    (eigenvalues_at_most(symmetric, times_power_of_two(middle, -kGridBits), poll) ? enough
+                                                                                  : too_low) =
         middle;
   }
   return times_power_of_two(enough, -kGridBits);
@@ -76,13 +78,15 @@ struct LargestBlock {
 class SupportCursor final : public Cursor {
  public:
   SupportCursor(const SmallMatrix& gram, std::size_t size, std::size_t second_size,
-                LargestBlock& largest, std::optional<Rational> stop_past)
+                LargestBlock& largest, std::optional<Rational> stop_past, Poll poll)
       : gram_(&gram),
         second_size_(second_size),
         largest_(&largest),
         stop_past_(std::move(stop_past)),
         order_(subset_order(gram.size(), size)),
-        square_(size, std::vector<long>(size)) {}
+        square_(size, std::vector<long>(size)),
+        poll_(std::move(poll)),
+        poll_sparingly_(sparingly(poll_)) {}
 
   void seek(std::uint64_t rank) override { order_.seek(rank); }
   void advance() override { order_.advance(); }
@@ -109,6 +113,7 @@ class SupportCursor final : public Cursor {
  private:
   void weigh(const Subset& rows, const Subset& columns) {
     for (std::size_t a = 0; a < rows.size(); ++a) {
+      poll_sparingly_();
       for (std::size_t b = 0; b < rows.size(); ++b) {
         square_[a][b] = 0;
         for (const std::size_t j : columns) {
@@ -116,8 +121,8 @@ class SupportCursor final : public Cursor {
         }
       }
     }
-    if (best_ >= largest_row_sum(square_) || eigenvalues_at_most(square_, best_)) return;
-    best_ = largest_eigenvalue(square_);
+    if (best_ >= largest_row_sum(square_) || eigenvalues_at_most(square_, best_, poll_)) return;
+    best_ = largest_eigenvalue(square_, poll_);
     const auto supports = rows == columns ? std::vector<Subset>{rows} : std::vector{rows, columns};
     const std::scoped_lock lock(largest_->mutex);
     const bool is_earlier = best_ == largest_->square && rows < largest_->supports[0];
@@ -132,18 +137,19 @@ class SupportCursor final : public Cursor {
   std::optional<Rational> stop_past_;
   MultisetOrder order_;
   SmallMatrix square_;
+  Poll poll_;
+  Poll poll_sparingly_;
   Rational best_ = -1;
 };
 
-SmallMatrix gram_less_diagonal(const AveragingUnit& unit) {
-  SmallMatrix gram(unit.keys.size());
-  for (std::size_t i = 0; i < gram.size(); ++i) {
-    for (const auto& other : unit.keys) {
-      gram[i].push_back(std::inner_product(other.begin(), other.end(), unit.keys[i].begin(), 0L,
-                                           std::plus(),
-                                           [](auto& a, auto& b) { return a == b ? 1 : -1; }));
+SmallMatrix gram_less_diagonal(const AveragingUnit& unit, const Poll& poll) {
+  const SignKeys keys = SignKeys::from_rows(unit.keys);
+  SmallMatrix gram(keys.length());
+  for (std::size_t i = 1; i <= keys.length(); ++i) {
+    poll();
+    for (std::size_t j = 1; j <= keys.length(); ++j) {
+      gram[i - 1].push_back(i == j ? 0 : keys.product(i, j));
     }
-    gram[i][i] = 0;
   }
   return gram;
 }
@@ -159,11 +165,10 @@ double log10_second_supports(const AveragingUnit& unit, std::size_t first_size) 
   return log10_binomial(left, std::min(left, 2 * unit.subset_size));
 }
 
-}  // namespace
-
 bool has_sign_keys(const AveragingUnit& unit) {
   return std::ranges::all_of(unit.keys, [](const auto& key) {
-    return !key.empty() && std::ranges::all_of(key, [](auto& entry) { return abs(entry) == 1; });
+    return !key.empty() &&
+           std::ranges::all_of(key, [](auto& entry) { return entry == 1 || entry == -1; });
   });
 }
 
@@ -176,25 +181,38 @@ double log10_support_count(const AveragingUnit& unit) {
   return largest;
 }
 
+/// Each block is multiplied by its transpose.
+double steps_per_support(const AveragingUnit& unit) {
+  return std::max(kLeastStepsPerSupport, 2 * std::pow(static_cast<double>(unit.subset_size), 3));
+}
+
+void require_few_supports(const AveragingUnit& unit, const Options& options) {
+  const double log10_supports = log10_support_count(unit);
+  const double log10_steps = log10_supports + std::log10(steps_per_support(unit));
+  if (is_too_large(log10_steps, options)) {
+    throw LimitError(refusal("measuring delta",
+                             describe_size(log10_supports) + " pairs of supports", log10_steps,
+                             "Use a smaller N or q", options));
+  }
+}
+
+}  // namespace
+
 Isometry isometry_constant(const AveragingUnit& unit, const Options& options,
                            bool stop_past_a_quarter) {
-  const double log10_supports = log10_support_count(unit);
-  if (is_too_large(log10_supports + std::log10(kStepsPerSupport), options)) {
-    throw LimitError(
-        refusal("measuring delta", describe_size(log10_supports) + " pairs of supports",
-                log10_supports + std::log10(kStepsPerSupport), "Use a smaller N or q", options));
-  }
-  const SmallMatrix gram = gram_less_diagonal(unit);
+  require_few_supports(unit, options);
+  const SmallMatrix gram = gram_less_diagonal(unit, poll_of(options));
   const Rational width_squared = Rational(unit.keys[0].size()) * unit.keys[0].size();
   const auto stop_past = stop_past_a_quarter ? std::optional(width_squared / 16) : std::nullopt;
   LargestBlock largest;
   for (std::size_t size = least_first_size(unit); size <= unit.subset_size; ++size) {
     const std::size_t second_size = std::min(gram.size() - size, 2 * unit.subset_size);
-    const Scan scan{
-        subset_order(gram.size(), size).size().convert_to<std::uint64_t>(),
-        kStepsPerSupport * std::pow(10, log10_second_supports(unit, size)), StopAt::wrong, [&] {
-          return std::make_unique<SupportCursor>(gram, size, second_size, largest, stop_past);
-        }};
+    const Scan scan{subset_order(gram.size(), size).size().convert_to<std::uint64_t>(),
+                    steps_per_support(unit) * std::pow(10, log10_second_supports(unit, size)),
+                    StopAt::wrong, [&] {
+                      return std::make_unique<SupportCursor>(gram, size, second_size, largest,
+                                                             stop_past, poll_of(options));
+                    }};
     if (run_scan(scan, options).timed_out) throw LimitError(kTimeLimitMessage);
   }
   const Rational below = std::max(Rational(0), largest.square - times_power_of_two(1, -kGridBits));
@@ -203,17 +221,28 @@ Isometry isometry_constant(const AveragingUnit& unit, const Options& options,
           largest.supports};
 }
 
-std::optional<Isometry> isometry_to_report(const Subject& subject, bool asked,
-                                           const Options& options) {
-  constexpr double kLog10SupportsUnasked = 5.5;
+void require_measurable_delta(const Subject& subject, const Options& options) {
   const auto* unit = std::get_if<AveragingUnit>(&subject);
   if (unit == nullptr || !has_sign_keys(*unit)) {
-    if (asked) throw InputError("delta is defined for keys of 1 and -1; leave out --delta");
+    throw InputError("delta is defined for keys of 1 and -1; leave out --delta");
+  }
+  require_few_supports(*unit, options);
+}
+
+DeltaReport delta_to_report(const Subject& subject, bool asked, const Options& options) {
+  constexpr double kLog10SupportsUnasked = 5.5;
+  const auto* unit = std::get_if<AveragingUnit>(&subject);
+  if (unit == nullptr || (!asked && log10_support_count(*unit) > kLog10SupportsUnasked) ||
+      !has_sign_keys(*unit)) {
     return {};
   }
-  if (asked) return isometry_constant(*unit, options);
-  if (log10_support_count(*unit) > kLog10SupportsUnasked) return {};
-  return isometry_constant(*unit, {.threads = options.threads});
+  const Options unasked{
+      .threads = options.threads, .deadline = options.deadline, .interrupted = options.interrupted};
+  try {
+    return {isometry_constant(*unit, asked ? options : unasked)};
+  } catch (const LimitError& limit) {
+    return {.limit = limit.what()};
+  }
 }
 
 }  // namespace attest

@@ -14,17 +14,22 @@ struct Isometry {
   std::vector<Subset> supports;
 };
 
-/// Whether every key entry is 1 or −1.
-bool has_sign_keys(const AveragingUnit& unit);
-double log10_support_count(const AveragingUnit& unit);
-
 /// The unit must have sign keys. With `stop_past_a_quarter`, only at_most_a_quarter is meaningful.
 /// Throws LimitError past the limits of `options`.
 Isometry isometry_constant(const AveragingUnit& unit, const Options& options,
                            bool stop_past_a_quarter = false);
 
-/// δ, if it is `asked` for, or else if the subject has sign keys and few enough supports.
-std::optional<Isometry> isometry_to_report(const Subject& subject, bool asked,
-                                           const Options& options);
+/// Throws InputError if the subject has no δ, and LimitError if measuring it is too large a job.
+void require_measurable_delta(const Subject& subject, const Options& options);
+
+struct DeltaReport {
+  std::optional<Isometry> found = {};
+  /// Why it was begun and not found.
+  std::string limit = {};
+};
+
+/// δ, if it is `asked` for, or else if the subject has sign keys and few enough supports. It goes
+/// with a verdict that is already known, so a limit is reported and not thrown.
+DeltaReport delta_to_report(const Subject& subject, bool asked, const Options& options);
 
 }  // namespace attest

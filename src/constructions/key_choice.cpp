@@ -9,10 +9,12 @@
 #include <filesystem>
 
 #include "attest/numeric/errors.hpp"
+#include "constructions/title.hpp"
 #include "run/job_size.hpp"
 #include "run/multiset_order.hpp"
 #include "run/scan.hpp"
 #include "run/time_limit.hpp"
+#include "typed/matrix_file.hpp"
 
 namespace attest {
 namespace {
@@ -61,25 +63,32 @@ class LeakCursor final : public Cursor {
   std::uint64_t rank_ = 0;
 };
 
+double steps_per_leak(std::size_t length, const KeyDemand& demand) {
+  const auto size = static_cast<double>(demand.subset_size);
+  return 100 * size * (static_cast<double>(length) + size * size);
+}
+
+void require_measurable_leak(std::size_t length, const KeyDemand& demand, const Options& options) {
+  const double log10_cases = demand.listed.empty() ? log10_binomial(length, demand.subset_size)
+                                                   : std::log10(demand.listed.size());
+  const double log10_steps = log10_cases + std::log10(steps_per_leak(length, demand));
+  if (is_too_large(log10_steps, options)) {
+    throw LimitError(refusal("measuring the keys' leak", describe_size(log10_cases) + " subsets",
+                             log10_steps, "Use a smaller N or q", options));
+  }
+}
+
 /// The largest leak, or the first subset that is wrong.
 std::variant<Rational, Subset> measure_leak(const SignKeys& keys, const KeyDemand& demand,
                                             const QueryRule& rule,
                                             const std::optional<Rational>& most,
                                             const Options& options) {
-  const auto size = static_cast<double>(demand.subset_size);
-  const double each = 100 * size * (static_cast<double>(keys.length()) + size * size);
-  const double log10_cases = demand.listed.empty()
-                                 ? log10_binomial(keys.length(), demand.subset_size)
-                                 : std::log10(demand.listed.size());
-  if (is_too_large(log10_cases + std::log10(each), options)) {
-    throw LimitError(refusal("measuring the keys' leak", describe_size(log10_cases) + " subsets",
-                             log10_cases + std::log10(each), "Use a smaller N or q", options));
-  }
   const Scan scan{
       demand.listed.empty()
           ? subset_order(keys.length(), demand.subset_size).size().convert_to<std::uint64_t>()
           : demand.listed.size(),
-      each, StopAt::wrong, [&] { return std::make_unique<LeakCursor>(keys, demand, rule, most); }};
+      steps_per_leak(keys.length(), demand), StopAt::wrong,
+      [&] { return std::make_unique<LeakCursor>(keys, demand, rule, most); }};
   const ScanResult scanned = run_scan(scan, options);
   if (scanned.timed_out) throw LimitError(kTimeLimitMessage);
   if (const auto rank = scanned.tally.first_wrong) return spell_out(scan.input_at(*rank).value());
@@ -87,20 +96,25 @@ std::variant<Rational, Subset> measure_leak(const SignKeys& keys, const KeyDeman
 }
 
 bool asks_for(const Arguments& arguments, std::string_view kind) {
-  return boost::iequals(arguments.text("keys"), kind);
+  return boost::iequals(arguments.text("keys"), kind, std::locale::classic());
+}
+
+std::string skipped_of(const Arguments& arguments, const std::optional<KeyFile>& file) {
+  if (!file || file->skipped.empty()) return "";
+  return file->skipped + " of " + arguments.text("keys");
 }
 
 SignKeys keys_of_known_width(const Arguments& arguments, std::size_t length,
-                             const std::optional<SignKeys>& from_file) {
+                             const std::optional<KeyFile>& from_file) {
   if (from_file) {
-    const std::size_t width = arguments.whole_or("m", from_file->width());
-    if (from_file->length() != length || from_file->width() != width) {
+    const SignKeys& keys = from_file->keys;
+    if (keys.length() != length || keys.width() != arguments.whole_or("m", keys.width())) {
       throw InputError(
-          fmt::format("{} holds {} keys of width {}; give N={} and m={}, or another file",
-                      arguments.text("keys"), from_file->length(), from_file->width(),
-                      from_file->length(), from_file->width()));
+          fmt::format("{0} holds {1} keys of width {2}{3}; give N={1} and m={2}, or another file",
+                      arguments.text("keys"), keys.length(), keys.width(),
+                      from_file->skipped.empty() ? "" : ", besides " + from_file->skipped));
     }
-    return *from_file;
+    return keys;
   }
   const std::size_t width = arguments.whole_or("m", std::bit_ceil(std::max(length, 2UL)) - 1);
   if (length * width > kMostKeyEntries) {
@@ -112,6 +126,12 @@ SignKeys keys_of_known_width(const Arguments& arguments, std::size_t length,
 
 }  // namespace
 
+NamedValues ChosenKeys::facts(NamedValues others) const {
+  others.emplace_back("leak", leak.str());
+  if (!skipped.empty()) others.emplace_back(kSkippedFact, skipped);
+  return others;
+}
+
 std::vector<Parameter> key_parameters() {
   using Kind = Parameter::Kind;
   return {{"keys", Kind::text, "random", "random, hadamard, or a file with one key of ±1 a row"},
@@ -122,19 +142,23 @@ std::vector<Parameter> key_parameters() {
 
 bool names_key_file(const NamedValues& parameters) {
   return std::ranges::any_of(parameters, [](const auto& given) {
-    return given.first == "keys" && !boost::iequals(given.second, "random") &&
-           !boost::iequals(given.second, "hadamard");
+    return given.first == "keys" &&
+           !boost::iequals(given.second, "random", std::locale::classic()) &&
+           !boost::iequals(given.second, "hadamard", std::locale::classic());
   });
 }
 
-std::optional<SignKeys> keys_from_file(const Arguments& arguments) {
+std::optional<KeyFile> keys_from_file(const Arguments& arguments) {
   if (!names_key_file(arguments.values())) return {};
   std::error_code unreadable;
   if (!std::filesystem::exists(arguments.text("keys"), unreadable)) {
     throw InputError(fmt::format("there is no file '{}'; give keys=random, keys=hadamard or a file",
                                  arguments.text("keys")));
   }
-  return SignKeys::from_file(arguments.text("keys"));
+  MatrixFile file =
+      read_matrix_file(arguments.text("keys"), {.holds_signs = true, .most_cells = kMostKeyEntries},
+                       poll_of(arguments.options()));
+  return KeyFile{SignKeys::from_rows(file.rows), std::move(file.skipped)};
 }
 
 std::vector<std::size_t> widths_to_try(const Arguments& arguments, std::size_t length) {
@@ -148,24 +172,28 @@ std::vector<std::size_t> widths_to_try(const Arguments& arguments, std::size_t l
 }
 
 ChosenKeys choose_keys(const Arguments& arguments, std::size_t length,
-                       const std::optional<SignKeys>& from_file, const KeyDemand& demand,
-                       QueryRule (*rule_for)(const SignKeys&)) {
+                       const std::optional<KeyFile>& from_file, const KeyDemand& demand,
+                       QueryRule (*rule_for)(const SignKeys&, const Poll&)) {
+  const Options& options = arguments.options();
   if (!asks_for(arguments, "random") || arguments.has("m")) {
     SignKeys keys = keys_of_known_width(arguments, length, from_file);
-    QueryRule rule = rule_for(keys);
-    const auto leak = measure_leak(keys, demand, rule, {}, arguments.options());
+    require_measurable_leak(length, demand, options);
+    QueryRule rule = rule_for(keys, poll_of(options));
+    const auto leak = measure_leak(keys, demand, rule, {}, options);
     if (const auto* subset = std::get_if<Subset>(&leak)) {
       throw DependentKeys(fmt::format(
           "the keys of the subset {{{}}} are linearly dependent, so it has no query; use other or "
           "wider keys",
           fmt::join(*subset, ",")));
     }
-    return {std::move(keys), std::move(rule), std::get<Rational>(leak)};
+    return {std::move(keys), std::move(rule), std::get<Rational>(leak),
+            skipped_of(arguments, from_file)};
   }
+  require_measurable_leak(length, demand, options);
   for (const std::size_t width : widths_to_try(arguments, length)) {
     SignKeys keys = SignKeys::random(length, width, arguments.whole_or("seed", 1));
-    QueryRule rule = rule_for(keys);
-    const auto leak = measure_leak(keys, demand, rule, Rational(1, 2), arguments.options());
+    QueryRule rule = rule_for(keys, poll_of(options));
+    const auto leak = measure_leak(keys, demand, rule, Rational(1, 2), options);
     if (const auto* found = std::get_if<Rational>(&leak))
       return {std::move(keys), std::move(rule), *found};
   }

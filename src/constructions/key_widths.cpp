@@ -36,7 +36,7 @@ void require_key_widths(const std::string& construction) {
 
 KeyWidths key_widths(const NamedValues& parameters, const Options& options) {
   const Arguments arguments(recipe_named("qsa-rip").parameters, parameters, options);
-  if (arguments.has("m") || keys_from_file(arguments)) {
+  if (arguments.has("m") || names_key_file(parameters)) {
     throw InputError("this table chooses the width itself; give no m and no key file");
   }
   const std::size_t length = arguments.whole_or("N", kDefaultAveragingPositions);

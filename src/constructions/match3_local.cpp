@@ -72,7 +72,7 @@ Built build_match3_local(const Arguments& arguments) {
   return {Claim{{Embedding::of_tokens_and_positions(modulus, length, embed),
                  {{Attention{{head}}, {match_among_slots(slots, modulus)}}}},
                 {length, Exists{2, {is_near(1), is_near(2), tokens_sum_to_zero(2, modulus)}}}},
-          {{"leak", chosen.leak.str()}}};
+          chosen.facts()};
 }
 
 }  // namespace

@@ -3,21 +3,26 @@
 #include "constructions/averaging_parameters.hpp"
 #include "constructions/key_choice.hpp"
 #include "numeric/machine.hpp"
+#include "run/time_limit.hpp"
 #include "support/spelling.hpp"
 
 namespace attest {
 namespace {
 
 Built build_qsa_rip(const Arguments& arguments) {
-  const std::optional<SignKeys> from_file = keys_from_file(arguments);
+  const std::optional<KeyFile> from_file = keys_from_file(arguments);
   const std::size_t length =
-      arguments.whole_or("N", from_file ? from_file->length() : kDefaultAveragingPositions);
+      arguments.whole_or("N", from_file ? from_file->keys.length() : kDefaultAveragingPositions);
   const std::size_t size = subset_size(arguments, length);
   const Rational tolerance = arguments.number("eps");
   const Integer alpha = ceiling_of(2 * ln(4 * length / tolerance));
   const bool by_lp =
       arguments.has("queries") &&
       choose("kind of queries", arguments.text("queries"), {"least-norm", "lp"}) == 1;
+  if (by_lp && length > kMostAveragingPositions) {  // it keeps N² rationals
+    throw InputError(fmt::format("queries=lp takes at most {} keys; use fewer, or leave it out",
+                                 kMostAveragingPositions));
+  }
   const ChosenKeys chosen =
       choose_keys(arguments, length, from_file, {size}, by_lp ? least_leak_rule : least_norm_rule);
 
@@ -28,9 +33,8 @@ Built build_qsa_rip(const Arguments& arguments) {
   };
   const CoqName in_coq{"Averaging", "qsa_rip",
                        fmt::format("qsa_rip KEYS {} {}", size, arguments.coq_number("eps"))};
-  return {AveragingUnit{chosen.keys.rows(), size, query, tolerance},
-          {{"alpha", alpha.str()}, {"leak", chosen.leak.str()}},
-          by_lp ? std::nullopt : std::optional(in_coq)};
+  return {AveragingUnit{chosen.keys.rows(poll_of(arguments.options())), size, query, tolerance},
+          chosen.facts({{"alpha", alpha.str()}}), by_lp ? std::nullopt : std::optional(in_coq)};
 }
 
 }  // namespace

@@ -9,23 +9,28 @@
 namespace attest {
 namespace {
 
+/// The leak of a larger one takes long enough to need polls of its own.
+constexpr std::size_t kLargestQuickSubset = 8;
+
 /// Only the part of w in the span of the keys matters. So the unknowns are w's products with a
 /// basis among the keys, and then the leak.
 class LeastLeak {
  public:
-  explicit LeastLeak(const SignKeys& keys) : keys_(keys.rows()), in_basis_(keys.length()) {
+  LeastLeak(const SignKeys& keys, const Poll& poll)
+      : keys_(keys.rows(poll)), in_basis_(keys.length()) {
     for (std::size_t j = 0; j < keys.length(); ++j) {
+      poll();
       for (std::size_t k = 0; k < keys.length(); ++k)
         in_basis_[j].emplace_back(keys.product(j + 1, k + 1));
     }
-    basis_ =
-        reduce_rows(in_basis_);  // the Gram matrix's columns depend on each other as the keys do
+    // The Gram matrix's columns depend on each other as the keys do.
+    basis_ = reduce_rows(in_basis_, poll);
     for (const std::size_t j : basis_) {
       RationalVector& row = inverse_gram_.emplace_back();
       for (const std::size_t k : basis_) row.emplace_back(keys.product(j + 1, k + 1));
       for (const std::size_t k : basis_) row.emplace_back(j == k ? 1 : 0);
     }
-    reduce_rows(inverse_gram_);
+    reduce_rows(inverse_gram_, poll);
   }
 
   std::optional<RationalVector> solve(const Subset& subset) {
@@ -82,14 +87,18 @@ class LeastLeak {
 
 }  // namespace
 
-QueryRule least_norm_rule(const SignKeys& keys) {
-  return {[keys](const Subset& subset) { return keys.least_norm_leak(subset); },
+QueryRule least_norm_rule(const SignKeys& keys, const Poll& poll) {
+  return {[keys, poll](const Subset& subset) {
+            return keys.least_norm_leak(subset,
+                                        subset.size() > kLargestQuickSubset ? poll : never_cancel);
+          },
           [keys](const Subset& subset) { return keys.least_norm_query(subset); }};
 }
 
-QueryRule least_leak_rule(const SignKeys& keys) {
-  const auto solver = std::make_shared<LeastLeak>(keys);
-  const auto leak = [solver](const Subset& subset) {
+QueryRule least_leak_rule(const SignKeys& keys, const Poll& poll) {
+  const auto solver = std::make_shared<LeastLeak>(keys, poll);
+  const auto leak = [solver, poll](const Subset& subset) {
+    poll();
     const auto solution = solver->solve(subset);
     return solution ? std::optional(solution->back()) : std::nullopt;
   };

@@ -11,9 +11,9 @@ struct QueryRule {
   std::function<RationalVector(const Subset&)> query;
 };
 
-/// The shortest w_y.
-QueryRule least_norm_rule(const SignKeys& keys);
+/// The shortest w_y. Making a rule and its `leak` call `poll`, but its `query` may outlive that.
+QueryRule least_norm_rule(const SignKeys& keys, const Poll& poll = never_cancel);
 /// A w_y with the least leak, by linear programming.
-QueryRule least_leak_rule(const SignKeys& keys);
+QueryRule least_leak_rule(const SignKeys& keys, const Poll& poll = never_cancel);
 
 }  // namespace attest

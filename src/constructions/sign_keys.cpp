@@ -6,20 +6,8 @@
 #include <random>
 
 #include "attest/numeric/errors.hpp"
-#include "typed/matrix_file.hpp"
 
 namespace attest {
-namespace {
-
-/// pandas writes the column numbers above the data.
-bool counts_columns(const RationalVector& row) {
-  for (std::size_t column = 1; column < row.size(); ++column) {
-    if (row[column] != row[0] + column) return false;
-  }
-  return row[0] == 0 ? row.size() > 1 : row[0] == 1 && row.size() > 2;
-}
-
-}  // namespace
 
 SignKeys SignKeys::random(std::size_t length, std::size_t width, std::uint64_t seed) {
   std::mt19937_64 generator(seed);  // the standard fixes its output, but not its distributions'
@@ -45,27 +33,19 @@ SignKeys SignKeys::hadamard(std::size_t length, std::size_t width) {
   return keys;
 }
 
-SignKeys SignKeys::from_file(const std::string& path) {
-  const MatrixFile file = read_matrix_file(path, false);
-  const std::size_t first = file.rows.size() > 1 && counts_columns(file.rows[0]) ? 1 : 0;
-  SignKeys keys(file.rows.size() - first, file.rows[0].size());
-  for (std::size_t row = first; row < file.rows.size(); ++row) {
-    for (std::size_t column = 0; column < keys.width(); ++column) {
-      const Rational& entry = file.rows[row][column];
-      if (abs(entry) != 1) {
-        throw InputError(fmt::format(
-            "{}, row {}, column {}: {} is not 1 or -1; write one key a row, without row numbers",
-            path, file.lines[row], column + 1, entry.str()));
-      }
-      keys.negative_[row - first][column] = entry < 0;
-    }
+SignKeys SignKeys::from_rows(const RationalMatrix& rows) {
+  SignKeys keys(rows.size(), rows[0].size());
+  for (std::size_t j = 0; j < keys.length(); ++j) {
+    for (std::size_t d = 0; d < keys.width(); ++d) keys.negative_[j][d] = rows[j][d].sign() < 0;
   }
   return keys;
 }
 
-RationalMatrix SignKeys::rows() const {
+RationalMatrix SignKeys::rows(const Poll& poll) const {
   RationalMatrix rows(length());
   for (std::size_t j = 0; j < length(); ++j) {
+    poll();
+    rows[j].reserve(width());
     for (std::size_t d = 0; d < width(); ++d) rows[j].emplace_back(negative_[j][d] ? -1 : 1);
   }
   return rows;
@@ -76,18 +56,18 @@ long SignKeys::product(std::size_t a, std::size_t b) const {
          2 * static_cast<long>((negative_[a - 1] ^ negative_[b - 1]).count());
 }
 
-std::optional<OverDenominator> SignKeys::least_norm(const Subset& subset) const {
+std::optional<OverDenominator> SignKeys::least_norm(const Subset& subset, const Poll& poll) const {
   RationalMatrix gram(subset.size());
   for (std::size_t k = 0; k < subset.size(); ++k) {
     for (const std::size_t member : subset) gram[k].emplace_back(product(subset[k], member));
   }
-  const auto weights = solve(std::move(gram), RationalVector(subset.size(), 1));
+  const auto weights = solve(std::move(gram), RationalVector(subset.size(), 1), poll);
   if (!weights) return {};
   return over_one_denominator(*weights);
 }
 
 RationalVector SignKeys::least_norm_query(const Subset& subset) const {
-  const OverDenominator combination = least_norm(subset).value();
+  const OverDenominator combination = least_norm(subset, never_cancel).value();
   RationalVector query;
   query.reserve(width());
   for (std::size_t d = 0; d < width(); ++d) {
@@ -104,8 +84,8 @@ RationalVector SignKeys::least_norm_query(const Subset& subset) const {
   return query;
 }
 
-std::optional<Rational> SignKeys::least_norm_leak(const Subset& subset) const {
-  const auto combination = least_norm(subset);
+std::optional<Rational> SignKeys::least_norm_leak(const Subset& subset, const Poll& poll) const {
+  const auto combination = least_norm(subset, poll);
   if (!combination) return {};
   Integer largest;
   for (std::size_t other = 1; other <= length(); ++other) {

@@ -6,6 +6,7 @@
 
 #include "constructions/recipe.hpp"
 #include "numeric/linear_algebra.hpp"
+#include "support/poll.hpp"
 
 namespace attest {
 
@@ -16,11 +17,12 @@ class SignKeys {
   static SignKeys random(std::size_t length, std::size_t width, std::uint64_t seed);
   /// The first columns of Sylvester's matrix of order width + 1, without its constant row.
   static SignKeys hadamard(std::size_t length, std::size_t width);
-  static SignKeys from_file(const std::string& path);
+  /// Every entry must be 1 or −1.
+  static SignKeys from_rows(const RationalMatrix& rows);
 
   [[nodiscard]] std::size_t length() const { return negative_.size(); }
   [[nodiscard]] std::size_t width() const { return negative_[0].size(); }
-  [[nodiscard]] RationalMatrix rows() const;
+  [[nodiscard]] RationalMatrix rows(const Poll& poll = never_cancel) const;
   /// Positions count from 1.
   [[nodiscard]] long product(std::size_t a, std::size_t b) const;
 
@@ -28,13 +30,15 @@ class SignKeys {
   /// linearly independent.
   [[nodiscard]] RationalVector least_norm_query(const Subset& subset) const;
   /// Its largest product with another key, in size. Nothing if the subset's keys are dependent.
-  [[nodiscard]] std::optional<Rational> least_norm_leak(const Subset& subset) const;
+  [[nodiscard]] std::optional<Rational> least_norm_leak(const Subset& subset,
+                                                        const Poll& poll = never_cancel) const;
 
  private:
   SignKeys(std::size_t length, std::size_t width)
       : negative_(length, boost::dynamic_bitset<>(width)) {}
   /// The query is Σ numerators[k]·(key of subset[k]) / denominator.
-  [[nodiscard]] std::optional<OverDenominator> least_norm(const Subset& subset) const;
+  [[nodiscard]] std::optional<OverDenominator> least_norm(const Subset& subset,
+                                                          const Poll& poll) const;
 
   std::vector<boost::dynamic_bitset<>> negative_;
 };

@@ -16,4 +16,16 @@ std::string title_of(const Construction& construction) {
   return construction.name + " " + write_parameters(construction.parameters);
 }
 
+std::string skipped_in(const Construction& construction) {
+  for (const auto& [name, value] : construction.facts) {
+    if (name == kSkippedFact) return value;
+  }
+  return "";
+}
+
+std::string skipped_line(const Construction& construction) {
+  const std::string skipped = skipped_in(construction);
+  return skipped.empty() ? "" : "skipped " + skipped + "\n";
+}
+
 }  // namespace attest

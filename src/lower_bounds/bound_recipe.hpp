@@ -19,7 +19,7 @@ struct Suspect {
   /// How the matrix was read, if it came from a file.
   std::string matrix_summary = {};
 
-  void read_matrix(const std::filesystem::path& path);
+  void read_matrix(const std::filesystem::path& path, const Options& options);
   [[nodiscard]] const std::optional<Format>& stored_as() const {
     return format ? format : own_format;
   }

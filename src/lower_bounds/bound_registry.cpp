@@ -3,6 +3,7 @@
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
 #include "lower_bounds/bound_recipe.hpp"
+#include "run/time_limit.hpp"
 #include "support/spelling.hpp"
 #include "typed/matrix_file.hpp"
 
@@ -25,8 +26,8 @@ void require_taken(const BoundRecipe& recipe, const Suspect& suspect) {
 
 }  // namespace
 
-void Suspect::read_matrix(const std::filesystem::path& path) {
-  MatrixFile file = read_matrix_file(path);
+void Suspect::read_matrix(const std::filesystem::path& path, const Options& options) {
+  MatrixFile file = read_matrix_file(path, {}, poll_of(options));
   matrix_summary = file.summary();
   matrix = std::move(file.rows);
 }

@@ -26,8 +26,9 @@ struct ModelDocument {
 
 ModelDocument document_of(const ModelFile& file);
 
-/// The subject that comes out is valid. Throws InputError with the JSON path of a mistake.
-ModelDocument read_document(const std::string& text);
+/// The subject that comes out is valid. Throws InputError with the JSON path of a mistake, and
+/// LimitError once time is up.
+ModelDocument read_document(const std::string& text, const Options& options = {});
 
 /// Equal subjects give equal text, also after a round trip. Checkpoints hold its checksum, so a
 /// release may not respell it.

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/predicate.hpp>
 #include <nlohmann/json.hpp>
 
 #include "model/validate.hpp"
@@ -8,6 +7,8 @@
 #include "model_file/expression_reader.hpp"
 #include "numeric/rational_math.hpp"
 #include "run/job_size.hpp"
+#include "run/time_limit.hpp"
+#include "support/spelling.hpp"
 
 namespace attest {
 namespace {
@@ -52,7 +53,10 @@ class ClaimReader {
 
   Vector expressions(const JsonField& field) {
     if (const auto parts = field.items(); !parts.empty() && is_operator(parts[0])) {
-      field.fail("this is a list of expressions; wrap a lone one in another [ ]");
+      field.fail(
+          fmt::format("'{}' is no number, and this is a list of expressions; write a number, or if "
+                      "it is an operator, wrap the list in another [ ]",
+                      parts[0].text()));
     }
     return field.each([&](const JsonField& entry) { return expressions_.expression(entry); });
   }
@@ -103,12 +107,12 @@ class ClaimReader {
       field.fail(R"(give it "heads" or "steps"; an MLP alone takes "heads": [], "residual": true)");
     }
     if (field.one_of({"heads", "steps"}) == "heads") {
-      field.allow_keys({"heads", "residual", "mlp"});
+      field.forbid_keys({"initial", "blank"}, R"(a layer with "steps")");
       Attention attention{field["heads"].each([&](const JsonField& entry) { return head(entry); })};
       if (const auto residual = field.find("residual")) attention.residual = residual->flag();
       read.mixer = std::move(attention);
     } else {
-      field.allow_keys({"steps", "initial", "blank", "mlp"});
+      field.forbid_keys({"residual"}, R"(a layer with "heads")");
       Recurrence recurrence;
       recurrence.steps = affines(field["steps"]);
       recurrence.initial = constants(field["initial"]);
@@ -173,7 +177,7 @@ class ClaimReader {
     field.allow_keys({"length", "exists", "formula", "table", "automaton", "positions", "promise"});
     Task read;
     const JsonField length = field["length"];
-    if (!length.is_text() || !boost::iequals(length.text(), "all")) read.length = length.whole();
+    if (!length.is_text() || lower_case(length.text()) != "all") read.length = length.whole();
     const std::string form = field.one_of({"exists", "formula", "table", "automaton"});
     read.rule = rule(form, field[form.c_str()]);
     if (const auto positions = field.find("positions")) read.positions = positions->wholes();
@@ -232,9 +236,10 @@ AveragingUnit read_averaging(const JsonField& field) {
 Format read_format(const JsonField& field) {
   field.allow_keys({"name", "fraction_bits"});
   const std::string name = field["name"].text();
-  if (!boost::iequals(name, "fixed")) {
-    field.allow_keys({"name"});
-    return field["name"].blame([&] { return Format::named(name); });
+  if (lower_case(name) != "fixed") {
+    Format named = field["name"].blame([&] { return Format::named(name); });
+    field.forbid_keys({"fraction_bits"}, R"(the name "fixed")");
+    return named;
   }
   const long bits = field["fraction_bits"].integer();
   return field["fraction_bits"].blame([&] { return Format::fixed(bits); });
@@ -258,16 +263,19 @@ void require_known_version(const JsonField& document) {
                     kModelFileVersion));
   }
   if (version->whole() != kModelFileVersion) {
-    version->fail(fmt::format("this attest reads version {}, not {}; upgrade attest",
-                              kModelFileVersion, version->whole()));
+    version->fail(fmt::format("this attest reads version {}, not {}; {}", kModelFileVersion,
+                              version->whole(),
+                              version->whole() == 0 ? "correct it" : "upgrade attest"));
   }
 }
 
 }  // namespace
 
-ModelDocument read_document(const std::string& text) {
-  const nlohmann::json tree = parse_exact_json(text);
-  const JsonField document(tree);
+ModelDocument read_document(const std::string& text, const Options& options) {
+  const Poll poll = sparingly(poll_of(options));
+  const nlohmann::json tree = parse_exact_json(text, poll);
+  const JsonField::Source whole{&tree, poll};
+  const JsonField document(&whole, &tree);
   require_known_version(document);
   document.allow_keys({"attest_model", "note", "built_from", "format", "definitions", "model",
                        "task", "averaging"});
@@ -278,7 +286,7 @@ ModelDocument read_document(const std::string& text) {
   if (document.one_of({"model", "averaging"}) == "model") {
     read.subject = ClaimReader(document).claim(document);
   } else {
-    document.allow_keys({"attest_model", "note", "built_from", "format", "averaging"});
+    document.forbid_keys({"definitions", "task"}, R"(a file with "model")");
     read.subject = read_averaging(document["averaging"]);
   }
   return read;

@@ -206,13 +206,13 @@ void lay_out_tree(const Tree& tree, const std::string& indent, std::string& text
   text += indent + (tree.is_array() ? ']' : '}');
 }
 
-void require_readable_size(const std::string& text) {
+void require_readable_size(const std::string& text, const Options& options) {
   try {
     if (text.size() > kMostModelFileMebibytes << 20U) {
       throw InputError(fmt::format("it is past the limit of {} MiB; use smaller sizes",
                                    kMostModelFileMebibytes));
     }
-    std::ignore = parse_exact_json(text);
+    std::ignore = parse_exact_json(text, sparingly(poll_of(options)));
   } catch (const InputError& refusal) {
     throw LimitError(fmt::format("the model file would not open again: {}", refusal.what()));
   }
@@ -242,7 +242,7 @@ std::string document_text(const ModelDocument& document, const Options& options)
 
 std::string write_document(const ModelDocument& document, const Options& options) {
   std::string text = document_text(document, options);
-  require_readable_size(text);
+  require_readable_size(text, options);
   return text;
 }
 

@@ -19,7 +19,8 @@ ExpressionReader::ExpressionReader(const std::optional<JsonField>& definitions) 
 
 Expr ExpressionReader::expression(const JsonField& field) {
   if (field.is_list()) return operation(field);
-  const std::string spelling = field.is_text() ? field.text() : field.number().str();
+  const std::string spelling =
+      field.is_text() || field.is_number() ? field.text() : field.number().str();
   if (const auto found = known_.find(spelling); found != known_.end()) return found->second;
   if (spelling.starts_with('$')) {
     field.fail(fmt::format("'{}' is not defined; add it to \"definitions\", above any use there",

@@ -26,7 +26,7 @@ std::optional<std::string> path_between(const nlohmann::json& from, const nlohma
 }  // namespace
 
 void JsonField::fail(std::string_view problem) const {
-  std::string path = path_between(*root_, value_).value();
+  std::string path = path_between(*source_->root, value_).value();
   if (path.starts_with('.')) path.erase(0, 1);
   throw InputError(fmt::format("{}{}{}", path, path.empty() ? "" : ": ", problem));
 }
@@ -34,6 +34,7 @@ void JsonField::fail(std::string_view problem) const {
 bool JsonField::is_null() const { return value_->is_null(); }
 bool JsonField::is_list() const { return value_->is_array(); }
 bool JsonField::is_text() const { return value_->is_string(); }
+bool JsonField::is_number() const { return value_->is_number() || value_->is_binary(); }
 
 void JsonField::require_object() const {
   if (!value_->is_object()) fail("it is no object; write it as {\"key\": …}");
@@ -48,16 +49,23 @@ void JsonField::allow_keys(std::initializer_list<const char*> keys) const {
   }
 }
 
+void JsonField::forbid_keys(std::initializer_list<const char*> keys, std::string_view owner) const {
+  for (const char* key : keys) {
+    if (value_->contains(key)) fail(fmt::format("\"{}\" is only for {}; remove it", key, owner));
+  }
+}
+
 std::optional<JsonField> JsonField::find(const char* key) const {
   require_object();
   const auto found = value_->find(key);
   if (found == value_->end() || found->is_null()) return {};
-  return JsonField(root_, &*found);
+  return JsonField(source_, &*found);
 }
 
 JsonField JsonField::operator[](const char* key) const {
   if (const auto found = find(key)) return *found;
-  fail(fmt::format("\"{}\" is missing; add it", key));
+  fail(fmt::format("\"{}\" is {}", key,
+                   value_->contains(key) ? "null; give it a value" : "missing; add it"));
 }
 
 std::string JsonField::one_of(std::initializer_list<const char*> keys) const {
@@ -70,41 +78,43 @@ std::string JsonField::one_of(std::initializer_list<const char*> keys) const {
 
 std::vector<JsonField> JsonField::items() const {
   if (!is_list()) fail("it is no list; write it as […]");
+  source_->poll();
   std::vector<JsonField> fields;
   fields.reserve(value_->size());
-  for (const nlohmann::json& item : *value_) fields.emplace_back(root_, &item);
+  for (const nlohmann::json& item : *value_) fields.emplace_back(source_, &item);
   return fields;
 }
 
 std::pair<JsonField, JsonField> JsonField::two_items(std::string_view example) const {
   if (!is_list() || value_->size() != 2)
     fail(fmt::format("it is no pair; write it as {}", example));
-  return {{root_, &value_->front()}, {root_, &value_->back()}};
+  return {{source_, &value_->front()}, {source_, &value_->back()}};
 }
 
 std::string JsonField::text() const {
   if (value_->is_number()) return value_->dump();
-  if (!is_text()) fail("it is no string; write it in double quotes");
+  if (value_->is_binary()) return {value_->get_binary().begin(), value_->get_binary().end()};
+  if (!is_text()) fail("it is no string; give one word, in double quotes");
   return value_->get<std::string>();
 }
 
 bool JsonField::flag() const {
-  if (!value_->is_boolean()) fail("write true or false, without quotes");
+  if (!value_->is_boolean())
+    fail(is_text() ? "write true or false, without quotes" : "write true or false");
   return value_->get<bool>();
 }
 
 Rational JsonField::number() const {
   if (value_->is_number_unsigned()) return value_->get<std::uint64_t>();
   if (value_->is_number_integer()) return value_->get<std::int64_t>();
-  if (!is_text()) fail("it is no number; write it like 3, 0.1 or \"1/10\"");
+  if (!is_text() && !is_number()) fail("it is no number; write it like 3, 0.1 or \"1/10\"");
   return blame([&] { return parse_rational(text()); });
 }
 
 long JsonField::integer() const {
   const Rational value = number();
-  if (!is_integer(value) || abs(value) > std::numeric_limits<long>::max()) {
-    fail("it is no integer below 2^63; give one");
-  }
+  if (!is_integer(value)) fail("it is no integer; give one");
+  if (abs(value) > std::numeric_limits<long>::max()) fail("it is past 2^63; give a smaller one");
   return numerator(value).convert_to<long>();
 }
 

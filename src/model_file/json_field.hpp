@@ -10,6 +10,7 @@
 
 #include "attest/numeric/errors.hpp"
 #include "attest/numeric/rational.hpp"
+#include "support/poll.hpp"
 
 namespace attest {
 
@@ -19,24 +20,34 @@ inline constexpr std::size_t kLongestJsonText = 100'000;
 /// 1e9999 counts as 10,000 digits.
 inline constexpr std::size_t kMostJsonDigits = 1'000'000'000;
 
-/// Keys come out in lower case, and a number that is no 64-bit integer as the string that spells
-/// it. Throws InputError on bad syntax, a repeated key, or a text past the limits above.
-nlohmann::json parse_exact_json(const std::string& text);
+/// Keys come out in lower case, and a number that is no 64-bit integer as a binary value
+/// that spells it. Throws InputError on bad syntax, a repeated key, or a text past the limits
+/// above.
+nlohmann::json parse_exact_json(const std::string& text, const Poll& poll);
 
 /// A value inside a document, which must outlive it. Each method throws InputError on a misfit.
 class JsonField {
  public:
-  explicit JsonField(const nlohmann::json& document) : root_(&document), value_(&document) {}
-  JsonField(const nlohmann::json* root, const nlohmann::json* value) : root_(root), value_(value) {}
+  struct Source {
+    const nlohmann::json* root;
+    /// Called for each list and each of its items.
+    Poll poll;
+  };
+
+  JsonField(const Source* source, const nlohmann::json* value) : source_(source), value_(value) {}
 
   [[noreturn]] void fail(std::string_view problem) const;
 
   [[nodiscard]] bool is_null() const;
   [[nodiscard]] bool is_list() const;
+  /// Whether it is in quotes.
   [[nodiscard]] bool is_text() const;
+  [[nodiscard]] bool is_number() const;
 
   /// Requires an object with no other keys.
   void allow_keys(std::initializer_list<const char*> keys) const;
+  /// For keys that are known, but belong with something that this object is not.
+  void forbid_keys(std::initializer_list<const char*> keys, std::string_view owner) const;
   /// A null counts as missing.
   [[nodiscard]] std::optional<JsonField> find(const char* key) const;
   [[nodiscard]] JsonField operator[](const char* key) const;
@@ -50,7 +61,10 @@ class JsonField {
   template <class Read>
   [[nodiscard]] auto each(const Read& read) const {
     std::vector<std::invoke_result_t<Read, JsonField>> values;
-    for (const JsonField& item : items()) values.push_back(std::invoke(read, item));
+    for (const JsonField& item : items()) {
+      source_->poll();
+      values.push_back(std::invoke(read, item));
+    }
     return values;
   }
 
@@ -79,7 +93,7 @@ class JsonField {
  private:
   void require_object() const;
 
-  const nlohmann::json* root_;
+  const Source* source_;
   const nlohmann::json* value_;
 };
 

@@ -26,7 +26,7 @@ std::size_t digits_spelt_by(std::string_view text) {
 
 class ExactTree final : public nlohmann::json_sax<nlohmann::json> {
  public:
-  explicit ExactTree(nlohmann::json& root) : next_(&root) {}
+  ExactTree(nlohmann::json& root, const Poll& poll) : next_(&root), poll_(&poll) {}
 
   bool null() override { return add(nullptr); }
   bool boolean(bool value) override { return add(value); }
@@ -36,8 +36,11 @@ class ExactTree final : public nlohmann::json_sax<nlohmann::json> {
 
   bool number_float(number_float_t /*rounded*/, const string_t& spelling) override {
     string_t text = spelling;
-    std::ranges::replace(text, ',', '.');  // the lexer writes the locale's decimal mark
-    return string(text);
+    // The lexer writes the locale's decimal mark.
+    const std::size_t mark = text.find_first_not_of("0123456789+-eE");
+    if (mark != string_t::npos) text[mark] = '.';
+    measure(text);
+    return add(nlohmann::json::binary(std::vector<std::uint8_t>(text.begin(), text.end())));
   }
 
   bool string(string_t& text) override {
@@ -90,6 +93,7 @@ class ExactTree final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool add(nlohmann::json value) {
+    (*poll_)();
     if (++values_ > kMostJsonValues) {
       throw InputError(
           fmt::format("it is past the limit of {} values; use smaller sizes", kMostJsonValues));
@@ -111,6 +115,7 @@ class ExactTree final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   nlohmann::json* next_;
+  const Poll* poll_;
   std::vector<nlohmann::json*> open_;
   const nlohmann::json* repeated_ = nullptr;
   std::size_t values_ = 0;
@@ -119,15 +124,16 @@ class ExactTree final : public nlohmann::json_sax<nlohmann::json> {
 
 }  // namespace
 
-nlohmann::json parse_exact_json(const std::string& text) {
+nlohmann::json parse_exact_json(const std::string& text, const Poll& poll) {
   if (text.find('\0') != std::string::npos) {  // the lexer would take it for the end
     throw InputError("it holds a zero byte; a model file is JSON, saved as UTF-8");
   }
   nlohmann::json document;
-  ExactTree tree(document);
+  ExactTree tree(document, poll);
   if (!nlohmann::json::sax_parse(text, &tree, nlohmann::json::input_format_t::json,
                                  /*strict=*/true, /*ignore_comments=*/true)) {
-    JsonField(&document, tree.repeated()).fail("the key is there twice; keep one");
+    const JsonField::Source source{&document, poll};
+    JsonField(&source, tree.repeated()).fail("the key is there twice; keep one");
   }
   return document;
 }

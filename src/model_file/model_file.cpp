@@ -45,7 +45,7 @@ ModelFile load_model(const std::filesystem::path& path, const Options& options) 
   const std::string text = read_file(path, kMostModelFileMebibytes);
   ModelDocument document;
   try {
-    document = read_document(text);
+    document = read_document(text, options);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }

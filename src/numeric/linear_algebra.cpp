@@ -48,9 +48,10 @@ std::vector<std::size_t> reduce_rows(RationalMatrix& matrix, const std::function
   return pivots;
 }
 
-std::optional<RationalVector> solve(RationalMatrix square, const RationalVector& target) {
+std::optional<RationalVector> solve(RationalMatrix square, const RationalVector& target,
+                                    const std::function<void()>& on_step) {
   for (std::size_t i = 0; i < square.size(); ++i) square[i].push_back(target[i]);
-  const std::vector<std::size_t> pivots = reduce_rows(square);
+  const std::vector<std::size_t> pivots = reduce_rows(square, on_step);
   if (pivots.size() < square.size() || pivots.back() == square.size()) return {};
   RationalVector solution;
   for (const RationalVector& row : square) solution.push_back(row.back());

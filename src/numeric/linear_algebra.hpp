@@ -25,7 +25,8 @@ std::vector<std::size_t> reduce_rows(RationalMatrix& matrix,
                                      const std::function<void()>& on_step = {});
 
 /// The x with square·x = target, or nothing if the matrix is singular.
-std::optional<RationalVector> solve(RationalMatrix square, const RationalVector& target);
+std::optional<RationalVector> solve(RationalMatrix square, const RationalVector& target,
+                                    const std::function<void()>& on_step = {});
 
 /// The vectors that a matrix with at least one row sends to zero.
 class NullSpace {

@@ -53,8 +53,8 @@ std::monostate save_job(const Options& options, const Construction& construction
 
 Report check_job(const Options& options, const Construction& construction, const Format& format) {
   const CheckResult result = check(construction.subject, format, options);
-  const auto isometry = isometry_to_report(construction.subject, false, options);
-  return {check_text(construction, result, isometry), check_json(construction, result, isometry)};
+  const DeltaReport delta = delta_to_report(construction.subject, false, options);
+  return {check_text(construction, result, delta), check_json(construction, result, delta)};
 }
 
 Report precision_job(const Options& options, const Construction& construction,
@@ -117,7 +117,8 @@ Report bound_job(const Options& options, bool attacks, const std::string& name,
   Suspect suspect{.format = format, .own_format = own_format};
   if (model != nullptr) suspect.subject = model->subject;
   if (const auto* table = std::get_if<NumberTable>(&matrix)) suspect.matrix = *table;
-  if (const auto* path = std::get_if<std::filesystem::path>(&matrix)) suspect.read_matrix(*path);
+  if (const auto* path = std::get_if<std::filesystem::path>(&matrix))
+    suspect.read_matrix(*path, options);
   const auto reported = [](const auto& result) {
     return Report{report_text(result), report_json(result)};
   };

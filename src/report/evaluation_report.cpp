@@ -15,7 +15,8 @@ EvaluationReport report_evaluation(const Construction& construction, const Forma
   if (draws) input = as_runs(plottable_input(input));
   const Evaluation result = evaluate(*claim, format, input, evaluate_options(options, draws));
   EvaluationReport report{evaluation_text(construction, format, input, result),
-                          evaluation_json(format, result), result.outcome == Outcome::open};
+                          evaluation_json(construction, format, result),
+                          result.outcome == Outcome::open};
   if (draws) {
     report.figure = heat_map(run_title(construction, format, result.integer_bits), *claim,
                              spell_out(input), result);
@@ -29,7 +30,7 @@ EvaluationReport report_evaluation(const Construction& construction, const Forma
   if (unit == nullptr) throw InputError("only sparse averaging takes data; remove it");
   const AveragingEvaluation result = evaluate(*unit, format, input);
   EvaluationReport report{evaluation_text(construction, format, input, result),
-                          evaluation_json(format, result, unit->tolerance)};
+                          evaluation_json(construction, format, result, unit->tolerance)};
   if (draws) {
     report.figure = heat_map(run_title(construction, format, result.integer_bits), input, result);
   }

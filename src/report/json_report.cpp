@@ -1,6 +1,7 @@
 #include "report/json_report.hpp"
 
 #include "constructions/recipe.hpp"
+#include "constructions/title.hpp"
 #include "model/structure.hpp"
 #include "numeric/enclosure_math.hpp"
 #include "report/explanation.hpp"
@@ -55,6 +56,13 @@ Json construction_json(const Construction& construction) {
             {"model", shape_json(shape_of(construction.subject))}};
   if (!construction.promised_shape.empty()) json["promised"] = construction.promised_shape;
   json.update(to_object(construction.facts));
+  return json;
+}
+
+Json with_skipped(Json json, const Construction& construction) {
+  if (const std::string skipped = skipped_in(construction); !skipped.empty()) {
+    json[kSkippedFact] = skipped;
+  }
   return json;
 }
 
@@ -181,9 +189,10 @@ std::string tuned_json(const Construction& construction, const TunedResult& resu
 }
 
 std::string check_json(const Construction& construction, const CheckResult& result,
-                       const std::optional<Isometry>& isometry) {
+                       const DeltaReport& delta) {
   Json json = check_fields(construction, result);
-  if (isometry) {
+  if (!delta.limit.empty()) json["delta_limit"] = delta.limit;
+  if (const auto& isometry = delta.found) {
     json["delta"] = enclosure_json(isometry->delta);
     json["delta"]["at_most_one_quarter"] = isometry->at_most_a_quarter;
     json["delta"]["supports"] = isometry->supports;
@@ -199,7 +208,8 @@ std::string precision_json(const Construction& construction, const PrecisionResu
   return dumped(json);
 }
 
-std::string evaluation_json(const Format& format, const Evaluation& result) {
+std::string evaluation_json(const Construction& construction, const Format& format,
+                            const Evaluation& result) {
   std::size_t length = 0;
   for (const RowResult& row : result.rows) length += row.count;
   const bool by_run = length > kMostTokensListed && length > result.rows.size();
@@ -218,11 +228,11 @@ std::string evaluation_json(const Format& format, const Evaluation& result) {
   if (result.fault) json["fault"] = result.fault->what;
   json["within_promise"] = result.promised;
   json["format"] = format_json(format, result.integer_bits);
-  return dumped(json);
+  return dumped(with_skipped(json, construction));
 }
 
-std::string evaluation_json(const Format& format, const AveragingEvaluation& result,
-                            const Rational& tolerance) {
+std::string evaluation_json(const Construction& construction, const Format& format,
+                            const AveragingEvaluation& result, const Rational& tolerance) {
   Json json{{"output", Json::array()}, {"expected", Json::array()}, {"error", Json::array()}};
   bool is_wrong = result.fault.has_value();
   bool is_open = false;
@@ -236,7 +246,7 @@ std::string evaluation_json(const Format& format, const AveragingEvaluation& res
   json["correct"] = is_open && !is_wrong ? Json() : Json(!is_wrong);
   if (result.fault) json["fault"] = result.fault->what;
   json["format"] = format_json(format, result.integer_bits);
-  return dumped(json);
+  return dumped(with_skipped(json, construction));
 }
 
 std::string sweep_json(const Sweep& sweep) {
@@ -271,7 +281,9 @@ std::string key_widths_json(const Sweep& sweep) {
   return dumped({{"rows", rows}});
 }
 
-std::string saved_json(const std::string& path) { return dumped({{"file", path}}); }
+std::string saved_json(const Construction& construction, const std::string& path) {
+  return dumped(with_skipped({{"file", path}}, construction));
+}
 
 std::string undecided_json(const std::string& limit) {
   return dumped({{"verdict", name_of(Verdict::undecided)}, {"limit", limit}});

@@ -10,16 +10,17 @@ namespace attest {
 
 std::string list_json();
 std::string check_json(const Construction& construction, const CheckResult& result,
-                       const std::optional<Isometry>& isometry);
+                       const DeltaReport& delta);
 std::string tuned_json(const Construction& construction, const TunedResult& result);
 std::string precision_json(const Construction& construction, const PrecisionResult& result);
-std::string evaluation_json(const Format& format, const Evaluation& result);
-std::string evaluation_json(const Format& format, const AveragingEvaluation& result,
-                            const Rational& tolerance);
+std::string evaluation_json(const Construction& construction, const Format& format,
+                            const Evaluation& result);
+std::string evaluation_json(const Construction& construction, const Format& format,
+                            const AveragingEvaluation& result, const Rational& tolerance);
 std::string proof_json(const Construction& construction, const ProofResult& result);
 std::string sweep_json(const Sweep& sweep);
 std::string key_widths_json(const Sweep& sweep);
-std::string saved_json(const std::string& path);
+std::string saved_json(const Construction& construction, const std::string& path);
 /// For a job that reached a limit before it had anything to report.
 std::string undecided_json(const std::string& limit);
 

@@ -34,6 +34,10 @@ std::string status_cell(const SweepRow& row) {
   return fmt::format("checked up to F={}", result.by_fraction_bits.size() - 1);
 }
 
+std::string skipped_cell(const SweepRow& row) {
+  return row.construction ? skipped_in(*row.construction) : "";
+}
+
 /// One column for each parameter if all rows are of one construction.
 std::vector<Column> identity_columns(const Sweep& sweep) {
   const SweepRow& first = sweep.rows.at(0);
@@ -105,6 +109,7 @@ void add_problems(const Sweep& sweep, std::vector<std::string>& notes) {
     std::vector<std::string> problems{row.problem, row.precision.limit, row.tuned.limit,
                                       row.widths.limit, row.coq.problem};
     for (const CheckResult& checked : row.checks) problems.push_back(checked.limit);
+    if (!skipped_cell(row).empty()) problems.push_back("skipped " + skipped_cell(row));
     if (row.precision.only_rounding_passes) {
       problems.push_back(fmt::format("only by rounding: {}", kRoundingWarning));
     }
@@ -165,7 +170,12 @@ TableStyle table_style_named(const std::string& name) {
 
 std::string write_table(const Sweep& sweep, TableStyle style) {
   if (style == TableStyle::json) return sweep_json(sweep);
-  return write_grid(grid_of(sweep, result_columns(sweep), notes_of(sweep)), style);
+  std::vector<Column> columns = result_columns(sweep);
+  const auto skips = [](const SweepRow& row) { return !skipped_cell(row).empty(); };
+  if (style == TableStyle::csv && std::ranges::any_of(sweep.rows, skips)) {
+    columns.push_back({kSkippedFact, skipped_cell});  // CSV has no notes
+  }
+  return write_grid(grid_of(sweep, columns, notes_of(sweep)), style);
 }
 
 std::string write_width_table(const Sweep& sweep, TableStyle style) {

@@ -102,7 +102,7 @@ std::string list_text() {
 }
 
 std::string check_text(const Construction& construction, const CheckResult& result,
-                       const std::optional<Isometry>& isometry) {
+                       const DeltaReport& delta) {
   const bool bits_unknown =
       result.verdict == Verdict::undecided && result.format.kind() == Format::Kind::fixed;
   std::string text =
@@ -121,7 +121,8 @@ std::string check_text(const Construction& construction, const CheckResult& resu
                         coverage(construction, result), name_of(result.method));
   }
   if (result.worst_error) text += "worst error: " + between(*result.worst_error) + "\n";
-  if (isometry) {
+  if (!delta.limit.empty()) text += "delta: not measured; " + delta.limit + "\n";
+  if (const auto& isometry = delta.found) {
     text += fmt::format("delta: {}, on supports {}; this {} the paper's delta <= 1/4\n",
                         between(isometry->delta), write_subsets(isometry->supports),
                         isometry->at_most_a_quarter ? "meets" : "misses");
@@ -131,7 +132,8 @@ std::string check_text(const Construction& construction, const CheckResult& resu
 }
 
 std::string proof_text(const Construction& construction, const ProofResult& result) {
-  const std::string text = headline(result.verdict, construction) + "\n";
+  const std::string text =
+      headline(result.verdict, construction) + "\n" + skipped_line(construction);
   if (result.file.empty()) return text + "not proved: " + result.limit + "\n";
   return fmt::format("{}{}\naccepted by Coq, in results/{}\n", text, result.theorem,
                      result.file.filename().string());
@@ -169,7 +171,8 @@ std::string precision_text(const Construction& construction, const PrecisionResu
 std::string evaluation_text(const Construction& construction, const Format& format,
                             const Runs& input, const Evaluation& result) {
   const Model& model = std::get<Claim>(construction.subject).model;
-  std::string text = run_title(construction, format, result.integer_bits) + "\n";
+  std::string text =
+      run_title(construction, format, result.integer_bits) + "\n" + skipped_line(construction);
   if (result.fault) {
     const std::size_t position = result.fault->position;
     return fmt::format("{}fault{}: {}\n", text,
@@ -192,7 +195,8 @@ std::string evaluation_text(const Construction& construction, const Format& form
 
 std::string evaluation_text(const Construction& construction, const Format& format,
                             const AveragingInput& input, const AveragingEvaluation& result) {
-  std::string text = run_title(construction, format, result.integer_bits) + "\n";
+  std::string text =
+      run_title(construction, format, result.integer_bits) + "\n" + skipped_line(construction);
   if (result.fault) return text + "fault: " + result.fault->what + "\n";
   const Rational& tolerance = std::get<AveragingUnit>(construction.subject).tolerance;
   Grid grid{{"subset", "output", "wanted", "error", ""}};

@@ -27,7 +27,7 @@ std::string run_title(const Construction& construction, const Format& format, lo
 std::string parameter_lines(const std::vector<Parameter>& parameters);
 std::string list_text();
 std::string check_text(const Construction& construction, const CheckResult& result,
-                       const std::optional<Isometry>& isometry);
+                       const DeltaReport& delta);
 std::string tuned_text(const Construction& construction, const TunedResult& result);
 std::string proof_text(const Construction& construction, const ProofResult& result);
 std::string precision_text(const Construction& construction, const PrecisionResult& result);

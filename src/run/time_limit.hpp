@@ -2,6 +2,7 @@
 
 #include "attest/check/check.hpp"
 #include "attest/numeric/errors.hpp"
+#include "support/poll.hpp"
 
 namespace attest {
 
@@ -11,6 +12,11 @@ inline constexpr const char* kTimeLimitMessage = "the time limit was reached; ra
 
 /// Throws LimitError once time is up.
 void require_time_left(const Options& options);
+
+/// The same, for code that knows no Options. They must outlive it.
+inline Poll poll_of(const Options& options) {
+  return [&options] { require_time_left(options); };
+}
 
 /// Throws LimitError in place of an undecided result.
 template <class Result>

@@ -1,176 +1,223 @@
 #include "typed/matrix_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/classification.hpp>
+#include <array>
 #include <boost/algorithm/string/predicate.hpp>
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/algorithm/string/trim.hpp>
 #include <span>
 
 #include "attest/numeric/errors.hpp"
-#include "numeric/rational_math.hpp"
-#include "support/files.hpp"
-#include "support/spelling.hpp"
+#include "support/unicode.hpp"
+#include "typed/cell_lines.hpp"
+#include "typed/cell_text.hpp"
 
 namespace attest {
 namespace {
 
-constexpr std::size_t kMostMatrixMebibytes = 16;
-
-struct Line {
-  std::size_t number;
-  std::vector<std::string> cells;
-};
-
-/// The last line with a digit is data whatever stands above it, so it shows the separator.
-std::string separator_of(const std::vector<std::string>& lines) {
-  const auto last = std::find_if(lines.rbegin(), lines.rend(), [](const std::string& line) {
-    return line.find_first_of("0123456789") != std::string::npos;
-  });
-  for (const char* separator : {";", "\t", "|", ","}) {
-    if (last != lines.rend() && last->find(separator) != std::string::npos) return separator;
-  }
-  return " ";
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kMostBytesQuoted = 40;
+  return "'" + printable(text.substr(0, 2 * kMostBytesQuoted), kMostBytesQuoted) + "'";
 }
 
-std::vector<std::string> cells_of(const std::string& line, const std::string& separator) {
-  std::vector<std::string> cells = split_trimmed(line, separator);
-  for (std::string& cell : cells) {
-    boost::trim_if(cell, boost::is_any_of("\" "));
-    if (separator == ";" || separator == "\t") boost::replace_all(cell, ",", ".");
-  }
-  if (separator == " ") std::erase(cells, "");
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  return cells;
-}
-
-std::vector<Line> filled_lines(std::string text) {
-  for (const auto& [typed, plain] : {std::pair{"\uFEFF", ""}, std::pair{"\u2212", "-"},
-                                     std::pair{"\u00A0", " "}, std::pair{"\r\n", "\n"}}) {
-    boost::replace_all(text, typed, plain);
-  }
-  const std::vector<std::string> raw = split_trimmed(text, "\r\n");
-  const std::string separator = separator_of(raw);
-  std::vector<Line> lines;
-  for (std::size_t index = 0; index < raw.size(); ++index) {
-    if (raw[index].starts_with("```")) continue;  // pasted from Markdown
-    Line line{index + 1, cells_of(raw[index], separator)};
-    if (!line.cells.empty()) lines.push_back(std::move(line));
-  }
-  return lines;
-}
-
-/// A data row with a typing slip is mostly numbers, and must not pass for a title.
-bool is_heading(const Line& line, std::size_t width) {
-  const auto is_number = [](const std::string& cell) {
-    return try_parse_rational(cell).has_value();
-  };
-  const auto numbers = static_cast<std::size_t>(std::ranges::count_if(line.cells, is_number));
-  if (numbers == line.cells.size()) return false;
-  return numbers == 0 || (line.cells.size() != width && !is_number(line.cells[0]) &&
-                          2 * numbers <= line.cells.size());
+/// A row of data with slips in it still has cells that are no labels, and must not pass for one.
+bool is_heading(const CellLine& line, std::size_t width) {
+  const auto others = static_cast<std::size_t>(std::ranges::count_if(
+      line.cells, [](auto& cell) { return !cell.empty() && !is_label_cell(cell); }));
+  return others == 0 || (line.cells.size() != width && is_label_cell(line.cells[0]) &&
+                         2 * others <= line.cells.size());
 }
 
 /// A data frame without column names is saved with 0, 1, 2, … in their place.
-bool is_frame_columns(std::span<const std::string> cells) {
-  std::size_t next = 0;
+bool counts_from(std::size_t next, std::span<const std::string> cells) {
   return std::ranges::all_of(cells, [&](auto& cell) { return cell == std::to_string(next++); });
 }
 
+bool is_among(const std::string& cell, std::initializer_list<const char*> words) {
+  return std::ranges::any_of(
+      words, [&](const char* word) { return boost::iequals(cell, word, std::locale::classic()); });
+}
+
 bool is_index_name(const std::string& cell) {
-  return std::ranges::any_of(std::array{"index", "id", "row", "state", "unit", "Unnamed: 0"},
-                             [&](const char* word) { return boost::iequals(cell, word); });
+  return is_among(cell, {"index", "id", "row", "state", "unit", "Unnamed: 0"});
 }
 
-bool is_label_row(const Line& line, std::size_t width) {
-  const std::string& corner = line.cells[0];
-  if (boost::iequals(corner, "nan") || boost::iequals(corner, "inf")) return false;
-  return is_heading(line, width) || is_index_name(corner) ||
-         (corner.empty() && is_frame_columns(std::span(line.cells).subspan(1)));
+bool is_column_name(const std::string& cell) {
+  return is_label_cell(cell) || cell.find_first_not_of("0123456789") == std::string::npos;
 }
 
-[[noreturn]] void refuse_as_ambiguous(const std::filesystem::path& path, const Line& line,
+[[noreturn]] void refuse_as_ambiguous(const std::filesystem::path& path, const CellLine& line,
                                       std::string_view doubt) {
   throw InputError(
       fmt::format("{}, row {}: {}; delete it, or if it is data write its first {} as {}.0",
                   path.string(), line.number, doubt, line.cells[0], line.cells[0]));
 }
 
-/// Whether the first column holds names and not data.
-bool has_row_names(const Line& header, std::span<const Line> rows,
-                   const std::filesystem::path& path) {
-  const std::size_t width = rows.back().cells.size();
-  const bool lacks_corner = header.cells.size() + 1 == width;
-  if (width == 1 || (header.cells.size() != width && !lacks_corner)) return false;
-  const auto is_word = [](const Line& line) { return !try_parse_rational(line.cells[0]); };
-  if (header.cells[0].empty() || std::ranges::all_of(rows, is_word)) return true;
-  std::size_t next = rows[0].cells[0] == "0" ? 0 : 1;
-  const auto counts = [&](const Line& line) { return line.cells[0] == std::to_string(next++); };
-  if (rows.size() == 1 || !std::ranges::all_of(rows, counts)) return false;
-  if (lacks_corner || boost::iequals(header.cells[0], "position")) {
-    refuse_as_ambiguous(path, rows[0], "the first column may be row numbers");
-  }
-  return is_index_name(header.cells[0]);
-}
+class MatrixReader {
+ public:
+  MatrixReader(std::filesystem::path path, const MatrixRules& rules, const Poll& poll)
+      : path_(std::move(path)),
+        rules_(rules),
+        poll_(sparingly(poll)),
+        text_(read_cell_lines(path_, rules.most_cells, poll_)) {}
 
-/// Leaves only the numbers. Returns whether there was a column of row names.
-bool drop_labels(std::vector<Line>& lines, const std::filesystem::path& path, bool any_numbers) {
-  const auto first = std::ranges::find_if_not(
-      lines, [&](const Line& line) { return is_label_row(line, lines.back().cells.size()); });
-  const bool has_header = first != lines.begin() && first != lines.end();
-  const bool named = has_header && has_row_names(*std::prev(first), {first, lines.end()}, path);
-  if (any_numbers && !has_header && lines.end() - first > 1 && first->cells.size() > 1 &&
-      is_frame_columns(first->cells)) {
-    refuse_as_ambiguous(path, *first, "0, 1, … may be a header");
-  }
-  lines.erase(lines.begin(), first);
-  for (Line& line : lines) {
-    if (named) line.cells.erase(line.cells.begin());
-  }
-  return named;
-}
-
-}  // namespace
-
-std::string MatrixFile::summary() const {
-  return fmt::format("{} by {}, from rows {} to {} of the file{}", rows.size(), rows[0].size(),
-                     lines.front(), lines.back(), had_row_names ? ", less their names" : "");
-}
-
-MatrixFile read_matrix_file(const std::filesystem::path& path, bool any_numbers) {
-  const std::string text = read_file(path, kMostMatrixMebibytes);
-  if (text.find('\0') != std::string::npos) {
-    throw InputError(fmt::format("{} is not UTF-8 text; save it as CSV in UTF-8", path.string()));
-  }
-  std::vector<Line> lines = filled_lines(text);
-  MatrixFile matrix;
-  matrix.had_row_names = drop_labels(lines, path, any_numbers);
-  for (const Line& line : lines) {
-    RationalVector row;
-    for (const std::string& cell : line.cells) {
-      const auto value = try_parse_rational(cell);
-      if (!value) {
-        throw InputError(fmt::format("{}, row {}, column {}: '{:.40}' is not a number; correct it",
-                                     path.string(), line.number, row.size() + 1, cell));
-      }
-      row.push_back(*value);
+  MatrixFile read() {
+    std::vector<CellLine>& lines = text_.lines;
+    while (!lines.empty() && lines.back().cells == std::vector<std::string>{"```"}) {
+      lines.pop_back();  // pasted from Markdown
     }
+    const auto first =
+        std::ranges::find_if_not(lines, [&](const CellLine& line) { return is_label_row(line); });
+    const std::span<CellLine> labels(lines.begin(), first);
+    const std::span<CellLine> rows(first, lines.end());
+    if (rows.empty()) {
+      throw InputError(
+          fmt::format("{} holds no row of numbers; write one row a line", path_.string()));
+    }
+    if (labels.empty() && rows.size() > 1 && first->cells.size() > 1 &&
+        counts_from(0, first->cells)) {
+      refuse_as_ambiguous(path_, *first, "0, 1, … may be a header");
+    }
+    names_ = !labels.empty() && has_row_names(labels.back(), rows) ? 1 : 0;
+    MatrixFile matrix{.rows = {}, .lines = {}, .skipped = describe_skipped(labels, *first)};
+    find_decimal_marks(rows);
+    matrix.has_decimal_commas = has_commas_;
+    for (CellLine& line : rows) add_row(std::move(line), matrix);
+    return matrix;
+  }
+
+ private:
+  [[nodiscard]] bool is_label_row(const CellLine& line) const {
+    poll_();
+    const auto& cells = line.cells;
+    const auto rest = std::span(cells).subspan(1);
+    return is_heading(line, text_.lines.back().cells.size()) ||
+           (is_index_name(cells[0]) && std::ranges::all_of(rest, is_column_name)) ||
+           (cells[0].empty() && counts_from(0, rest)) ||
+           (rules_.holds_signs && ((cells.size() > 1 && counts_from(0, cells)) ||
+                                   (cells.size() > 2 && counts_from(1, cells))));
+  }
+
+  /// Whether the first column holds names and not data.
+  [[nodiscard]] bool has_row_names(const CellLine& header, std::span<const CellLine> rows) const {
+    const std::size_t width = rows.back().cells.size();
+    const bool lacks_corner = header.cells.size() + 1 == width;
+    if (width == 1 || (header.cells.size() != width && !lacks_corner)) return false;
+    const auto is_named = [](const CellLine& line) { return !number_in_cell(line.cells[0]); };
+    if (header.cells[0].empty() || std::ranges::all_of(rows, is_named)) return true;
+    std::size_t next = rows[0].cells[0] == "0" ? 0 : 1;
+    const auto counts = [&](auto& line) { return line.cells[0] == std::to_string(next++); };
+    if (rows.size() == 1 || !std::ranges::all_of(rows, counts)) return false;
+    if (lacks_corner || is_among(header.cells[0], {"position"})) {
+      refuse_as_ambiguous(path_, rows[0], "the first column may be row numbers");
+    }
+    return is_index_name(header.cells[0]);
+  }
+
+  [[nodiscard]] std::string describe_skipped(std::span<const CellLine> labels,
+                                             const CellLine& first_row) const {
+    constexpr std::size_t kMostRowsQuoted = 4;
+    std::vector<std::string> parts;
+    if (labels.size() > kMostRowsQuoted) {  // data is likeliest to hide among the last
+      parts.push_back(fmt::format("rows {} to {}", labels[0].number,
+                                  labels[labels.size() - kMostRowsQuoted].number));
+      labels = labels.last(kMostRowsQuoted - 1);
+    }
+    for (const CellLine& line : labels) {
+      const std::string joined =
+          fmt::to_string(fmt::join(line.cells, std::string(1, text_.separator)));
+      parts.push_back(fmt::format("row {} ({})", line.number, excerpt(joined)));
+    }
+    if (names_ != 0 && !first_row.cells[0].empty()) {
+      parts.push_back(fmt::format("column 1 ({}, …)", excerpt(first_row.cells[0])));
+    }
+    if (first_row.had_empty_end && text_.separator != '|') {
+      parts.push_back(fmt::format("column {} (empty)", first_row.cells.size() + 1));
+    }
+    return fmt::to_string(fmt::join(parts, ", "));
+  }
+
+  void find_decimal_marks(std::span<const CellLine> rows) {
+    bool shows_comma = text_.separator == ';';  // which is why a spreadsheet writes semicolons
+    bool shows_point = false;
+    for (const CellLine& line : rows) {
+      for (const std::string& cell : std::span(line.cells).subspan(names_)) {
+        const bool has_comma = cell.find(',') != std::string::npos;
+        has_commas_ = has_commas_ || has_comma;
+        shows_comma = shows_comma || (has_comma && !may_group_thousands(cell, ','));
+        shows_point = shows_point || cell.find('.') != std::string::npos;
+      }
+    }
+    commas_are_decimal_ = shows_comma && !shows_point;
+  }
+
+  [[noreturn]] void fail(const CellLine& line, std::size_t index, std::string_view problem) const {
+    throw InputError(
+        fmt::format("{}, row {}, column {}: {}", path_.string(), line.number, index + 1, problem));
+  }
+
+  [[nodiscard]] Rational number_at(const CellLine& line, std::size_t index) const {
+    poll_();
+    const std::string& cell = line.cells[index];
+    std::optional<Rational> value = number_in_cell(cell);
+    if (!value) {
+      fail(line, index,
+           cell.empty() ? "the cell is empty; fill it"
+                        : excerpt(cell) +
+                              " is not a number; write it like -3, 0.25 or 1/4, with no marks "
+                              "between thousands");
+    }
+    if (has_commas_ && !commas_are_decimal_ &&
+        (may_group_thousands(cell, ',') || may_group_thousands(cell, '.'))) {
+      fail(line, index,
+           fmt::format("{} may be {} or {}; write the file with decimal points, and no marks "
+                       "between thousands",
+                       excerpt(cell), to_decimal(*value, 6), to_decimal(*value * 1000, 6)));
+    }
+    if (rules_.holds_signs && *value != 1 && *value != -1) {
+      fail(line, index,
+           printable(cell, 40) + " is not 1 or -1; write one key a row, without row numbers");
+    }
+    return std::move(*value);
+  }
+
+  /// Takes the line, so that a large file is never held both as text and as numbers.
+  void add_row(CellLine&& taken, MatrixFile& matrix) const {
+    const CellLine line = std::move(taken);
+    RationalVector row;
+    row.reserve(line.cells.size());
+    for (std::size_t k = names_; k < line.cells.size(); ++k) row.push_back(number_at(line, k));
     if (!matrix.rows.empty() && row.size() != matrix.rows[0].size()) {
-      throw InputError(fmt::format(
-          "{}, row {}, column {}: the row has {} entries but row {} has {}; make them equal",
-          path.string(), line.number, std::min(row.size(), matrix.rows[0].size()) + 1, row.size(),
-          matrix.lines[0], matrix.rows[0].size()));
+      fail(line, names_ + std::min(row.size(), matrix.rows[0].size()),
+           fmt::format("the row has {} entries but row {} has {}; make them equal", row.size(),
+                       matrix.lines[0], matrix.rows[0].size()));
     }
     matrix.rows.push_back(std::move(row));
     matrix.lines.push_back(line.number);
   }
-  if (matrix.rows.empty()) {
-    throw InputError(
-        fmt::format("{} holds no row of numbers; write one row a line", path.string()));
-  }
-  return matrix;
+
+  std::filesystem::path path_;
+  MatrixRules rules_;
+  Poll poll_;
+  CellLines text_;
+  /// How many columns hold row names.
+  std::size_t names_ = 0;
+  bool has_commas_ = false;
+  bool commas_are_decimal_ = false;
+};
+
+}  // namespace
+
+std::string MatrixFile::summary() const {
+  return fmt::format("{} by {}, from rows {} to {} of the file{}{}", rows.size(), rows[0].size(),
+                     lines.front(), lines.back(), has_decimal_commas ? ", with decimal commas" : "",
+                     skipped.empty() ? "" : "; skipped " + skipped);
+}
+
+MatrixFile read_matrix_file(const std::filesystem::path& path, const MatrixRules& rules,
+                            const Poll& poll) {
+  return MatrixReader(path, rules, poll).read();
 }
 
 }  // namespace attest

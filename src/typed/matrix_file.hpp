@@ -4,6 +4,7 @@
 #include <string>
 
 #include "numeric/linear_algebra.hpp"
+#include "support/poll.hpp"
 
 namespace attest {
 
@@ -11,16 +12,24 @@ struct MatrixFile {
   RationalMatrix rows;
   /// The line of the file that each row came from, for messages.
   std::vector<std::size_t> lines;
-  bool had_row_names = false;
+  /// Titles, headers, row names and an empty last column. Every result must show it, unless it is
+  /// empty.
+  std::string skipped;
+  bool has_decimal_commas = false;
 
   /// What was taken for numbers, so that a user can see it.
   [[nodiscard]] std::string summary() const;
 };
 
-/// Reads a table of numbers as spreadsheets and scripts save it: split by commas, semicolons, tabs
-/// or spaces, with any title or header above it, and row names if the header shows them. Throws
-/// InputError with the row and the column.
-/// Without `any_numbers`, the caller can itself tell a first row of 0, 1, 2, … from data.
-MatrixFile read_matrix_file(const std::filesystem::path& path, bool any_numbers = true);
+struct MatrixRules {
+  /// Every entry is 1 or −1, so a first row that counts the columns is a header.
+  bool holds_signs = false;
+  std::size_t most_cells = std::string::npos;
+};
+
+/// Reads a table of numbers as spreadsheets and scripts save it, with any title or header above it,
+/// and row names if the header shows them. Throws InputError with the row and the column.
+MatrixFile read_matrix_file(const std::filesystem::path& path, const MatrixRules& rules,
+                            const Poll& poll);
 
 }  // namespace attest

@@ -5,6 +5,7 @@
 #include "constructions/key_widths.hpp"
 #include "constructions/query_rules.hpp"
 #include "helpers/command.hpp"
+#include "report/json_report.hpp"
 
 namespace attest::test {
 namespace {
@@ -97,6 +98,25 @@ TEST_CASE("Hadamard keys work and still miss the paper's delta") {
   CHECK(widths.works == 7U);
   CHECK(widths.delta_at_most_quarter == 15U);
   CHECK(run_command("table --widths").code == 2);
+}
+
+TEST_CASE("delta stops with the job, and then says so") {
+  const Subject unit = build("qsa-rip", {{"N", "4"}, {"q", "4"}, {"m", "64"}}).subject;
+  CHECK(delta_to_report(unit, false, {}).found);
+  for (const bool asked : {false, true}) {
+    int polls = 0;  // it stops inside a block, past the Gram matrix
+    const Options options{.threads = 1, .interrupted = [&] { return ++polls > 50; }};
+    const DeltaReport stopped = delta_to_report(unit, asked, options);
+    CHECK(!stopped.found);
+    CHECK_CONTAINS(stopped.limit, "time limit");
+    const Construction named{"unit", unit};
+    const auto json =
+        nlohmann::json::parse(check_json(named, check(unit, Format::exact()), stopped));
+    CHECK(json["verdict"] == "certified");
+    CHECK(json["delta_limit"] == stopped.limit);
+  }
+  CHECK_CONTAINS(run_command("check qsa-rip N=24 q=3 keys=hadamard --delta --max-steps 1e9").out,
+                 "UNDECIDED  measuring delta");
 }
 
 TEST_CASE("LP queries are dual certificates, and no step lowers their leak") {

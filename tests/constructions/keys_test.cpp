@@ -1,4 +1,5 @@
 #include "constructions/sign_keys.hpp"
+#include "helpers/command.hpp"
 #include "helpers/files.hpp"
 
 namespace attest::test {
@@ -19,9 +20,81 @@ TEST_CASE("key files are read as people save them") {
            "Table 1, keys\n\nk1,k2,k3\n1,-1,1\n-1,-1,1\n",
            "Table 1\n1 -1 1\n-1 -1 1\n",
            "0,1,2\n1,-1,1\n-1,-1,1\n",
+           "2024 keys\n\"a,\"\"b\",c,d\n1,-1,1\n-1,-1,1\n",
+           "```\n| a | b | c |\n|---|--:|:-:|\n| 1 | -1 | 1 |\n| -1 | -1 | 1 |\n```\n",
        }) {
     INFO(text);
-    CHECK(SignKeys::from_file(scratch.write("keys.csv", text)).rows() == expected);
+    const Construction built =
+        build("qsa-rip", {{"q", "1"}, {"keys", scratch.write("keys.csv", text)}});
+    CHECK(std::get<AveragingUnit>(built.subject).keys == expected);
+  }
+}
+
+TEST_CASE("a first key with dashes for its minus signs is a key") {
+  const Scratch scratch;
+  const std::string keys =
+      scratch.write("k.csv", "\u20131,\u20131,\u20131\n1,1,-1\n1,-1,1\n-1,1,1\n");
+  const auto result = run_command("check qsa-rip q=1 --frac 4 --json keys=" + keys).json();
+  CHECK(result["inputs"] == "4");
+  CHECK(!result.contains("skipped"));
+}
+
+TEST_CASE("a first row that is mistyped throughout is no header") {
+  const Scratch scratch;
+  for (const std::string row :
+       {"(1),(1),(1)", "1-,1-,1-", "'1','-1','1'", "+,-,+", "?,?,?", "1;-1;1", "1 -1 1",
+        "\"1,-1,1\"", "１,－１,１", "±1,±1,±1", "\u200B1,\u200B1,\u200B1", "NaN,-inf,NA",
+        "#REF!,#NUM!,#NAME?", "TRUE,FALSE,TRUE", "1x,1x,1x", "unit,-1,1", "```1,-1,1"}) {
+    const std::string keys = scratch.write("k.csv", "k1,k2,k3\n" + row + "\n1,1,-1\n1,-1,1\n");
+    INFO(row);
+    CHECK_CONTAINS(run_command("check qsa-rip q=1 keys=" + keys).errors, "row 2, column 1: ");
+  }
+}
+
+TEST_CASE("every result says what it skipped in a key file") {
+  const Scratch scratch;
+  const std::string keys = scratch.write("k.csv", "\"Keys\xFF\n,α1,α2,α3\na,1,1,-1\nb,1,-1,1\n");
+  const std::string skipped =
+      "row 1 ('Keys\uFFFD'), row 2 (',α1,α2,α3'), column 1 ('a', …) of " + keys;
+  for (const std::string& job : std::vector<std::string>{
+           "check qsa-rip q=1", "precision qsa-rip q=1", "table qsa-rip q=1",
+           "eval qsa-rip --input 1 --data 1,0", "check match3-local N=2 M=2 K=0",
+           "eval match3-local M=2 K=0 --input 1,2",
+           "export qsa-rip q=1 --out " + scratch.path("m")}) {
+    const std::string line = fmt::format("{} keys={}", job, keys);
+    CHECK_CONTAINS(run_command(line).out, "skipped " + skipped);
+    const auto json = run_command(line + " --json").json();
+    CHECK((json.contains("rows") ? json["rows"][0] : json).value("skipped", "") == skipped);
+  }
+  CHECK_CONTAINS(run_command("table qsa-rip q=1 --as csv keys=" + keys).out, skipped);
+}
+
+TEST_CASE("keys past a limit are refused, and long work on keys can be stopped") {
+  const Scratch scratch;
+  const auto keys_of = [&](std::size_t length) {
+    std::string row = "1";
+    while (row.size() < 8191) row += ",1";
+    std::string text;
+    while (text.size() < length * 8192) text += row + "\n";
+    return scratch.write("k.csv", text);
+  };
+  CHECK_CONTAINS(run_command("check qsa-rip keys=" + keys_of(1025)).errors, "4194304 cells");
+
+  // The bad row at the end is never reached.
+  const std::string keys = scratch.write("bad.csv", contents_of(keys_of(4)) + "1,x\n");
+  const Options stopped{.interrupted = [] { return true; }};
+  CHECK_CONTAINS(message_of<LimitError>([&] {
+                   build("qsa-rip", {{"keys", keys}}, stopped);
+                 }),
+                 "time limit");
+
+  // Each has one subset, so a scan's own polls would not stop it.
+  for (const char* queries : {"least-norm", "lp"}) {
+    int polls = 0;
+    const Options later{.threads = 1, .interrupted = [&] { return ++polls > 10; }};
+    const NamedValues one_subset{{"N", "12"}, {"q", "12"}, {"m", "64"}, {"queries", queries}};
+    CHECK_CONTAINS(message_of<LimitError>([&] { build("qsa-rip", one_subset, later); }),
+                   "time limit");
   }
 }
 

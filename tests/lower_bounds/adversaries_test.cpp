@@ -248,7 +248,18 @@ TEST_CASE("a matrix is read as people save it") {
     CHECK(attacked(text).json()["fails_on_one_of"] == clean.json()["fails_on_one_of"]);
   }
   CHECK(attacked("state,a,0\n0,5,6\n1,7,8\n").json()["matrix"] ==
-        "2 by 2, from rows 2 to 3 of the file, less their names");
+        "2 by 2, from rows 2 to 3 of the file; skipped row 1 ('state,a,0'), column 1 ('0', …)");
+  CHECK_CONTAINS(attacked("1,2,\n3,4,\n").json()["matrix"].get<std::string>(),
+                 "skipped column 3 (empty)");
+  const auto quoted = attacked("\"1,5\",\"2,5\",\"3,5\"\n\"0,5\",\"1,500\",\"4,25\"\n").json();
+  CHECK(quoted["matrix"] == "2 by 3, from rows 1 to 2 of the file, with decimal commas");
+  CHECK(quoted["fails_on_one_of"] ==
+        attacked("1.5,2.5,3.5\n0.5,1.5,4.25\n").json()["fails_on_one_of"]);
+  for (const char* text :
+       {"\"1,500\",2\n", "1,500\t2\n", "\"1,500\",\"2,5\",0.5\n", "1.500;2,5\n"}) {
+    CHECK_CONTAINS(attacked(text).errors, "may be 1.5 or 1500");
+  }
+  CHECK_CONTAINS(attacked("\"1,500.25\",2\n").errors, "no marks between thousands");
   CHECK_CONTAINS(attacked("0,1\n0.5,0.5\n").errors, "may be a header");
   CHECK(attacked("0.0,1\n0.5,0.5\n").code == 0);
   CHECK_CONTAINS(attacked("\ta\tb\n0\t1.0\t0.0\n1\t0.0\t1.0\n").errors, "may be row numbers");

@@ -144,6 +144,21 @@ TEST_CASE("JSON numbers are read exactly") {
   CHECK(refusal_of(edited_model("table", "1e-1", "\"1e400\"")) == "no error");
 }
 
+TEST_CASE("a number without quotes is never taken for text") {
+  CHECK(write_document(read_document(edited_model("table", "[1, 1]", "[1.0, 1e0]"))) ==
+        write_document(read_document(contents_of(stored_model("table")))));
+  CHECK(refusal_of(edited_model("by-hand", "true", "1")).ends_with("write true or false"));
+}
+
+TEST_CASE("reading a long model file can be stopped") {
+  std::string unfinished = "[";
+  while (unfinished.size() < 20'000) unfinished += "1,";
+  const Scratch scratch;
+  const std::string file = scratch.write("m.json", unfinished);
+  const Options stopped{.interrupted = [] { return true; }};
+  CHECK_CONTAINS(message_of<LimitError>([&] { load_model(file, stopped); }), "time limit");
+}
+
 TEST_CASE("a model file may be saved as editors save it") {
   std::string text = contents_of(stored_model("by-hand"));
   const std::string clean = write_document(read_document(text));
@@ -181,6 +196,12 @@ TEST_CASE("a mistake in a model file is named by its path") {
       {"by-hand", "\"attest_model\": 1,", "", "it is no model file"},
       {"table", "[1, 1]", "[1, 3]", "task.table[1].input[1]: the token is outside"},
       {"table", "[1, 1]", "[1, \"1\"]", "input[1]: a token is its number"},
+      {"table", "[1, 1]", "[1, 1.5]", "input[1]: it is no integer"},
+      {"by-hand", "\"ln\", 10", "1.5, 10", "this list is no expression"},
+      {"by-hand", "\"ln\"", "\"gelu\"", "unknown operator 'gelu'; choose from"},
+      {"by-hand", "\"residual\"", "\"initial\"", R"("initial" is only for a layer with "steps")"},
+      {"by-hand", "\"length\": 3", "\"length\": null", "\"length\" is null"},
+      {"by-hand", "\"attest_model\": 1", "\"attest_model\": 0", "not 0; correct it"},
       {"table", "[1, 1]", "[2, 1]", "task.table[1]: this input is listed twice"},
       {"table", "null, null", "null, 1", "task.table[1].wanted[1]: the task wants 1 numbers"},
       {"averaging", "[1,3]", "[1,2]", "averaging.queries[1]: this subset is listed twice"},
