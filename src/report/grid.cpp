@@ -12,11 +12,11 @@
 namespace attest {
 namespace {
 
-using Row = std::vector<std::string>;
+using GridRow = std::vector<std::string>;
 
 template <class Escape>
-std::string joined(const Row& row, Escape escape, std::string_view separator) {
-  Row escaped;
+std::string joined(const GridRow& row, Escape escape, std::string_view separator) {
+  GridRow escaped;
   std::transform(row.begin(), row.end(), std::back_inserter(escaped), escape);
   return fmt::format("{}", fmt::join(escaped, separator));
 }
@@ -40,14 +40,14 @@ std::string csv_field(std::string text) {
 }  // namespace
 
 std::string as_text(const Grid& grid, const std::string& indent) {
-  std::vector<Row> rows{grid.header};
+  std::vector<GridRow> rows{grid.header};
   rows.insert(rows.end(), grid.rows.begin(), grid.rows.end());
   std::vector<std::size_t> widths(grid.header.size());
-  for (const Row& row : rows) {
+  for (const GridRow& row : rows) {
     for (std::size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], row[k].size());
   }
   std::string text;
-  for (const Row& row : rows) {
+  for (const GridRow& row : rows) {
     std::string line = indent;
     for (std::size_t k = 0; k < row.size(); ++k) {
       line += k < grid.word_columns ? fmt::format("{:<{}}  ", row[k], widths[k])
@@ -64,14 +64,14 @@ std::string as_markdown(const Grid& grid) {
   for (std::size_t k = 0; k < grid.header.size(); ++k)
     text += k < grid.word_columns ? "---|" : "--:|";
   text += "\n";
-  for (const Row& row : grid.rows) text += "| " + joined(row, markdown_text, " | ") + " |\n";
+  for (const GridRow& row : grid.rows) text += "| " + joined(row, markdown_text, " | ") + " |\n";
   if (!grid.notes.empty()) text += "\n" + joined(grid.notes, markdown_text, "\n") + "\n";
   return text;
 }
 
 std::string as_csv(const Grid& grid) {
   std::string text = joined(grid.header, csv_field, ",") + "\n";
-  for (const Row& row : grid.rows) text += joined(row, csv_field, ",") + "\n";
+  for (const GridRow& row : grid.rows) text += joined(row, csv_field, ",") + "\n";
   return text;
 }
 

@@ -48,7 +48,9 @@ bool is_label_cell(std::string_view cell) {
   const std::u32string text = printable_characters(cell);
   return std::ranges::find_if(text, is_letter_of_any_script) <
              std::ranges::find_if(text, is_plain_digit) ||
-         !std::ranges::search_n(text, 3, true, {}, is_letter_of_any_script).empty();
+         std::search_n(text.begin(), text.end(), 3, true, [](char32_t code, bool) {
+           return is_letter_of_any_script(code);
+         }) != text.end();
 }
 
 bool may_group_thousands(std::string_view cell, char mark) {

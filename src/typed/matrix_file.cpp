@@ -9,6 +9,7 @@
 #include <span>
 
 #include "attest/numeric/errors.hpp"
+#include "numeric/rational_math.hpp"
 #include "support/unicode.hpp"
 #include "typed/cell_lines.hpp"
 #include "typed/cell_text.hpp"
