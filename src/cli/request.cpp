@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/predicate.hpp>
-
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
 #include "jobs/option_ranges.hpp"
@@ -71,7 +69,7 @@ std::vector<Format> Request::formats() const {
   }
   if (!format) return listed;
   for (const std::string& each : split_trimmed(*format, ",")) {
-    if (!boost::iequals(each, "fixed")) {
+    if (lower_case(each) != "fixed") {
       listed.push_back(Format::named(each));
     } else if (!fraction_bits) {
       throw InputError("fixed point needs its fraction bits; add --frac, as in --frac 7");

@@ -1,14 +1,14 @@
 #include "cli/source.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
 
 #include "attest/numeric/errors.hpp"
+#include "support/spelling.hpp"
 
 namespace attest {
 
 bool names_model_file(const Request& request) {
-  const auto is_it = [&](const std::string& name) { return boost::iequals(name, request.name); };
+  const auto is_it = [&](const std::string& name) { return name == lower_case(request.name); };
   if (std::ranges::any_of(construction_names(), is_it)) return false;
   std::error_code unreadable;
   return request.name.find_first_of("./") != std::string::npos ||

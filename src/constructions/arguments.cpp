@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
 #include <set>
 
 #include "attest/numeric/errors.hpp"
@@ -19,7 +18,7 @@ std::string canonical_value(const Parameter& parameter, const std::string& value
     return read_whole(parameter.name, text, parameter.least, parameter.most);
   };
   if (parameter.kind == Kind::text) return value;
-  if (parameter.kind == Kind::length && boost::iequals(value, "all")) return "all";
+  if (parameter.kind == Kind::length && lower_case(value) == "all") return "all";
   if (parameter.kind == Kind::whole || parameter.kind == Kind::length) {
     return std::to_string(whole(value));
   }

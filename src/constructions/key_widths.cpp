@@ -22,8 +22,14 @@ void try_width(NamedValues parameters, std::size_t width, const Options& options
       parse_rational(value_named(built.facts, "leak")) <= Rational(1, 2)) {
     found.leak_at_most_half = width;
   }
-  if (!found.delta_at_most_quarter && isometry_constant(unit, options, true).at_most_a_quarter) {
-    found.delta_at_most_quarter = width;
+  if (found.delta_at_most_quarter || !found.limit.empty()) return;
+  try {
+    if (isometry_constant(unit, options, true).at_most_a_quarter)
+      found.delta_at_most_quarter = width;
+  } catch (const DeadlinePassed&) {
+    throw;
+  } catch (const LimitError& limit) {
+    found.limit = limit.what();  // delta is too large to measure, but the other two go on
   }
 }
 
@@ -36,7 +42,7 @@ void require_key_widths(const std::string& construction) {
 
 KeyWidths key_widths(const NamedValues& parameters, const Options& options) {
   const Arguments arguments(recipe_named("qsa-rip").parameters, parameters, options);
-  if (arguments.has("m") || keys_from_file(arguments)) {
+  if (arguments.has("m") || names_key_file(parameters)) {
     throw InputError("this table chooses the width itself; give no m and no key file");
   }
   const std::size_t length = arguments.whole_or("N", kDefaultAveragingPositions);
@@ -50,7 +56,8 @@ KeyWidths key_widths(const NamedValues& parameters, const Options& options) {
       found.limit = limit.what();
       return found;
     }
-    if (found.works && found.leak_at_most_half && found.delta_at_most_quarter) return found;
+    const bool is_delta_done = found.delta_at_most_quarter || !found.limit.empty();
+    if (found.works && found.leak_at_most_half && is_delta_done) return found;
   }
   found.limit = "the widest keys allowed were reached; use a smaller N or q";
   return found;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "numeric/linear_program.hpp"
+#include "support/cancellation.hpp"
 
 namespace attest {
 namespace {
@@ -13,13 +14,14 @@ namespace {
 /// basis among the keys, and then the leak.
 class LeastLeak {
  public:
-  explicit LeastLeak(const SignKeys& keys) : keys_(keys.rows()), in_basis_(keys.length()) {
+  LeastLeak(const SignKeys& keys) : keys_(keys.rows()), in_basis_(keys.length()) {
     for (std::size_t j = 0; j < keys.length(); ++j) {
+      mind_deadline();
       for (std::size_t k = 0; k < keys.length(); ++k)
         in_basis_[j].emplace_back(keys.product(j + 1, k + 1));
     }
-    basis_ =
-        reduce_rows(in_basis_);  // the Gram matrix's columns depend on each other as the keys do
+    // The Gram matrix's columns depend on each other as the keys do.
+    basis_ = reduce_rows(in_basis_);
     for (const std::size_t j : basis_) {
       RationalVector& row = inverse_gram_.emplace_back();
       for (const std::size_t k : basis_) row.emplace_back(keys.product(j + 1, k + 1));
@@ -90,6 +92,7 @@ QueryRule least_norm_rule(const SignKeys& keys) {
 QueryRule least_leak_rule(const SignKeys& keys) {
   const auto solver = std::make_shared<LeastLeak>(keys);
   const auto leak = [solver](const Subset& subset) {
+    mind_deadline();
     const auto solution = solver->solve(subset);
     return solution ? std::optional(solution->back()) : std::nullopt;
   };

@@ -6,20 +6,9 @@
 #include <random>
 
 #include "attest/numeric/errors.hpp"
-#include "typed/matrix_file.hpp"
+#include "support/cancellation.hpp"
 
 namespace attest {
-namespace {
-
-/// pandas writes the column numbers above the data.
-bool counts_columns(const RationalVector& row) {
-  for (std::size_t column = 1; column < row.size(); ++column) {
-    if (row[column] != row[0] + column) return false;
-  }
-  return row[0] == 0 ? row.size() > 1 : row[0] == 1 && row.size() > 2;
-}
-
-}  // namespace
 
 SignKeys SignKeys::random(std::size_t length, std::size_t width, std::uint64_t seed) {
   std::mt19937_64 generator(seed);  // the standard fixes its output, but not its distributions'
@@ -45,20 +34,10 @@ SignKeys SignKeys::hadamard(std::size_t length, std::size_t width) {
   return keys;
 }
 
-SignKeys SignKeys::from_file(const std::string& path) {
-  const MatrixFile file = read_matrix_file(path, false);
-  const std::size_t first = file.rows.size() > 1 && counts_columns(file.rows[0]) ? 1 : 0;
-  SignKeys keys(file.rows.size() - first, file.rows[0].size());
-  for (std::size_t row = first; row < file.rows.size(); ++row) {
-    for (std::size_t column = 0; column < keys.width(); ++column) {
-      const Rational& entry = file.rows[row][column];
-      if (abs(entry) != 1) {
-        throw InputError(fmt::format(
-            "{}, row {}, column {}: {} is not 1 or -1; write one key a row, without row numbers",
-            path, file.lines[row], column + 1, entry.str()));
-      }
-      keys.negative_[row - first][column] = entry < 0;
-    }
+SignKeys SignKeys::from_rows(const RationalMatrix& rows) {
+  SignKeys keys(rows.size(), rows[0].size());
+  for (std::size_t j = 0; j < keys.length(); ++j) {
+    for (std::size_t d = 0; d < keys.width(); ++d) keys.negative_[j][d] = rows[j][d].sign() < 0;
   }
   return keys;
 }
@@ -66,6 +45,8 @@ SignKeys SignKeys::from_file(const std::string& path) {
 RationalMatrix SignKeys::rows() const {
   RationalMatrix rows(length());
   for (std::size_t j = 0; j < length(); ++j) {
+    mind_deadline();
+    rows[j].reserve(width());
     for (std::size_t d = 0; d < width(); ++d) rows[j].emplace_back(negative_[j][d] ? -1 : 1);
   }
   return rows;

@@ -16,7 +16,8 @@ class SignKeys {
   static SignKeys random(std::size_t length, std::size_t width, std::uint64_t seed);
   /// The first columns of Sylvester's matrix of order width + 1, without its constant row.
   static SignKeys hadamard(std::size_t length, std::size_t width);
-  static SignKeys from_file(const std::string& path);
+  /// Every entry must be 1 or −1.
+  static SignKeys from_rows(const RationalMatrix& rows);
 
   [[nodiscard]] std::size_t length() const { return negative_.size(); }
   [[nodiscard]] std::size_t width() const { return negative_[0].size(); }

@@ -65,7 +65,7 @@ std::vector<std::string> coq_command(std::vector<std::string> words) {
 /// Throws LimitError if time runs out.
 ProgramOutput run_in_time(const std::vector<std::string>& words, const Options& options) {
   ProgramOutput run = run_other_program(words, "", {[&] { return past_deadline(options); }});
-  if (run.timed_out) throw LimitError(kTimeLimitMessage);
+  if (run.timed_out) throw DeadlinePassed();
   return run;
 }
 

@@ -3,6 +3,7 @@
 #include "attest/numeric/errors.hpp"
 #include "check/method.hpp"
 #include "lower_bounds/bound_recipe.hpp"
+#include "run/time_limit.hpp"
 #include "run/work_scope.hpp"
 #include "support/spelling.hpp"
 #include "typed/matrix_file.hpp"
@@ -26,8 +27,9 @@ void require_taken(const BoundRecipe& recipe, const Suspect& suspect) {
 
 }  // namespace
 
-void Suspect::read_matrix(const std::filesystem::path& path) {
-  MatrixFile file = read_matrix_file(path);
+void Suspect::read_matrix(const std::filesystem::path& path, const Options& options) {
+  const Watch watch(at_once(options));
+  MatrixFile file = read_matrix_file(path, {});
   matrix_summary = file.summary();
   matrix = std::move(file.rows);
 }

@@ -11,7 +11,6 @@
 #include "model/validate.hpp"
 #include "numeric/linear_algebra.hpp"
 #include "run/time_limit.hpp"
-#include "run/work_scope.hpp"
 #include "support/contract.hpp"
 
 namespace attest {
@@ -190,8 +189,7 @@ Attack attack_keys(const AveragingUnit& unit, const Options& options) {
   for (std::size_t j = 0; j < length; ++j) {
     for (std::size_t d = 0; d < width; ++d) lifted[d][j] = unit.keys[j][d];
   }
-  require_time_left(options);
-  const WorkScope scope(options);
+  const Watch watch(at_once(options));
   const NullSpace dependences(lifted);
   for (std::size_t index = 0; index < dependences.size(); ++index) {
     mind_deadline();

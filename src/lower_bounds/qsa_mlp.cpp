@@ -11,7 +11,6 @@
 #include "numeric/machine.hpp"
 #include "run/multiset_order.hpp"
 #include "run/time_limit.hpp"
-#include "run/work_scope.hpp"
 #include "support/contract.hpp"
 
 namespace attest {
@@ -143,8 +142,7 @@ Attack attack_first_layer(const NumberTable& weights, std::size_t data_width,
                                  columns, data_width));
   }
   require_averaging_sizes(columns / data_width, subset_size, tolerance);
-  require_time_left(options);
-  const WorkScope scope(options);
+  const Watch watch(at_once(options));
   const NullSpace kernel(weights);
   if (kernel.size() == 0) {
     return {{}, fmt::format("the matrix has the full rank {} on the data", columns)};

@@ -144,7 +144,7 @@ void add_subject(const Claim& claim, const Options& options, Tree& tree) {
   std::optional<Table> tabulated;
   if (has_callback(claim.task)) {
     if (!claim.task.length) throw InputError("a function is saved as a table; give one length N");
-    const Watch watch([&] { require_time_left(options); });
+    const Watch watch(at_once(options));
     tabulated = tabulate(claim);
   }
   // A first pass lists the expressions, since what they share decides how each is written.
@@ -208,12 +208,13 @@ void lay_out_tree(const Tree& tree, const std::string& indent, std::string& text
   text += indent + (tree.is_array() ? ']' : '}');
 }
 
-void require_readable_size(const std::string& text) {
+void require_readable_size(const std::string& text, const Options& options) {
   try {
     if (text.size() > kMostModelFileMebibytes << 20U) {
       throw InputError(fmt::format("it is past the limit of {} MiB; use smaller sizes",
                                    kMostModelFileMebibytes));
     }
+    const Watch watch(at_once(options));
     std::ignore = parse_exact_json(text);
   } catch (const InputError& refusal) {
     throw LimitError(fmt::format("the model file would not open again: {}", refusal.what()));
@@ -244,7 +245,7 @@ std::string document_text(const ModelDocument& document, const Options& options)
 
 std::string write_document(const ModelDocument& document, const Options& options) {
   std::string text = document_text(document, options);
-  require_readable_size(text);
+  require_readable_size(text, options);
   return text;
 }
 

@@ -36,8 +36,11 @@ class ExactTree final : public nlohmann::json_sax<nlohmann::json> {
 
   bool number_float(number_float_t /*rounded*/, const string_t& spelling) override {
     string_t text = spelling;
-    std::ranges::replace(text, ',', '.');  // the lexer writes the locale's decimal mark
-    return string(text);
+    // The lexer writes the locale's decimal mark.
+    const std::size_t mark = text.find_first_not_of("0123456789+-eE");
+    if (mark != string_t::npos) text[mark] = '.';
+    measure(text);
+    return add(nlohmann::json::binary(std::vector<std::uint8_t>(text.begin(), text.end())));
   }
 
   bool string(string_t& text) override {
@@ -90,6 +93,7 @@ class ExactTree final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool add(nlohmann::json value) {
+    mind_deadline();
     if (++values_ > kMostJsonValues) {
       throw InputError(
           fmt::format("it is past the limit of {} values; use smaller sizes", kMostJsonValues));

@@ -100,7 +100,7 @@ void try_precision(const Family& family, const Options& options, long bits,
       };
     }
     const ScanResult scanned = run_scan(scan, outer);
-    if (scanned.timed_out) throw LimitError(kTimeLimitMessage);
+    if (scanned.timed_out) throw DeadlinePassed();
     if (const auto passing = scanned.tally.first_wrong) {
       best = {
           Verdict::certified, Threshold{fraction_bits, bits}, candidates.temperature(*passing), {}};

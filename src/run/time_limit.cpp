@@ -21,7 +21,7 @@ void require_time_left(const Options& options) {
 }
 
 EvaluateOptions evaluate_options(const Options& options, bool trace) {
-  return {trace, options.working_bits, [&options] { require_time_left(options); }};
+  return {trace, options.working_bits, at_once(options)};
 }
 
 }  // namespace attest

@@ -13,6 +13,12 @@ bool past_deadline(const Options& options);
 /// Throws DeadlinePassed once time is up.
 void require_time_left(const Options& options);
 
+/// For a Watch over work that has nothing to show if it is cut short. The options must outlive it.
+inline std::function<void()> at_once(const Options& options) {
+  if (!options.deadline && !options.interrupted) return {};
+  return [&options] { require_time_left(options); };
+}
+
 /// The result of work on another thread. Python learns of Ctrl-C only when this one asks.
 template <class Result>
 Result wait_for(std::future<Result>& work, const Options& options) {

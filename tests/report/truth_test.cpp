@@ -95,6 +95,15 @@ TEST_CASE("an attack on a recurrence gives inputs of the length that was asked f
   CHECK(found["fails_on_one_of"][0]["data"].size() == 10);
 }
 
+TEST_CASE("a delta that is too large to measure costs no other width") {
+  const auto row =
+      run_command("table qsa-rip N=12 q=2 --widths --max-steps 3e6 --json").json()["rows"][0];
+  CHECK(row["works"] ==
+        run_command("table qsa-rip N=12 q=2 --widths --json").json()["rows"][0]["works"]);
+  CHECK((row["works"].is_number() && row["delta_at_most_one_quarter"].is_null()));
+  CHECK_CONTAINS(row["limit"].get<std::string>(), "measuring delta");
+}
+
 TEST_CASE("a wide tie is counted, not listed") {
   const Model model{{}, {}, Readout::argmax};
   CHECK(describe_output(model, Values(59)) == "a tie of 59 classes: 1, 2, 3, 4, …");
