@@ -3,7 +3,7 @@ find_package(Catch2 REQUIRED)
 # A few units, each with its folders, keep the build short.
 attest_sources(core_tests helpers numeric model)
 attest_sources(checker_tests check precision constructions)
-attest_sources(surface_tests lower_bounds model_file coq report cli)
+attest_sources(surface_tests typed lower_bounds model_file coq report cli)
 set_source_files_properties(${core_tests} PROPERTIES UNITY_GROUP core)
 set_source_files_properties(${checker_tests} PROPERTIES UNITY_GROUP checker)
 set_source_files_properties(${surface_tests} PROPERTIES UNITY_GROUP surface)

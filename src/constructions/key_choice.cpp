@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <bit>
-#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 #include <filesystem>
 
@@ -14,6 +13,7 @@
 #include "run/multiset_order.hpp"
 #include "run/scan.hpp"
 #include "run/time_limit.hpp"
+#include "support/spelling.hpp"
 #include "typed/matrix_file.hpp"
 
 namespace attest {
@@ -96,7 +96,7 @@ std::variant<Rational, Subset> measure_leak(const SignKeys& keys, const KeyDeman
 }
 
 bool asks_for(const Arguments& arguments, std::string_view kind) {
-  return boost::iequals(arguments.text("keys"), kind, std::locale::classic());
+  return lower_case(arguments.text("keys")) == kind;
 }
 
 std::string skipped_of(const Arguments& arguments, const std::optional<KeyFile>& file) {
@@ -142,9 +142,8 @@ std::vector<Parameter> key_parameters() {
 
 bool names_key_file(const NamedValues& parameters) {
   return std::ranges::any_of(parameters, [](const auto& given) {
-    return given.first == "keys" &&
-           !boost::iequals(given.second, "random", std::locale::classic()) &&
-           !boost::iequals(given.second, "hadamard", std::locale::classic());
+    return given.first == "keys" && lower_case(given.second) != "random" &&
+           lower_case(given.second) != "hadamard";
   });
 }
 

@@ -14,7 +14,7 @@ namespace {
 /// basis among the keys, and then the leak.
 class LeastLeak {
  public:
-  LeastLeak(const SignKeys& keys) : keys_(keys.rows()), in_basis_(keys.length()) {
+  explicit LeastLeak(const SignKeys& keys) : keys_(keys.rows()), in_basis_(keys.length()) {
     for (std::size_t j = 0; j < keys.length(); ++j) {
       mind_deadline();
       for (std::size_t k = 0; k < keys.length(); ++k)

@@ -215,7 +215,7 @@ class FastAttention final : public FastBlock {
     Wires& projection = entry->second;
     if (is_new) {
       projection = project(*context().pass, block().heads[head], to_exact(input_->pool[id]));
-      for (const Values& vector : projection) exact_bytes_ += sizeof vector + 128 * vector.size();
+      for (const Values& vector : projection) exact_bytes_ += 128 * vector.size() + 24;
     }
     return projection;
   }

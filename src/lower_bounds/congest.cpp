@@ -10,7 +10,6 @@
 #include "lower_bounds/instances.hpp"
 #include "model/evaluator.hpp"
 #include "model/structure.hpp"
-#include "run/time_limit.hpp"
 #include "support/spelling.hpp"
 
 namespace attest {
@@ -109,9 +108,8 @@ BoundResult check_congest(const Arguments& arguments, const Suspect& suspect) {
   };
   const Count count{alphabet, length};
   const auto steps = static_cast<double>(10'000 * length * length * words_on_edge);
-  BoundResult result = check_instances({count, steps, agrees, spell}, arguments.options());
-  require_time_left(arguments.options());
   const CongestRun first = run_on(input_at(0));  // the schedule is the same on every input
+  BoundResult result = check_instances({count, steps, agrees, spell}, arguments.options());
   result.parameters = {{"N", std::to_string(length)},
                        {"m", std::to_string(widths.key_width)},
                        {"split", arguments.text("split")}};

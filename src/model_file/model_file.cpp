@@ -5,6 +5,7 @@
 #include "attest/numeric/errors.hpp"
 #include "constructions/key_choice.hpp"
 #include "model_file/document.hpp"
+#include "run/work_scope.hpp"
 #include "support/files.hpp"
 
 namespace attest {
@@ -28,6 +29,7 @@ std::optional<Construction> as_built_in(const ModelDocument& document, const Opt
 }  // namespace
 
 void save_model(const ModelFile& file, const std::filesystem::path& path, const Options& options) {
+  const WorkScope scope(options);
   require_writable(path);
   replace_file(path, write_document(document_of(file), options));
 }
@@ -42,6 +44,7 @@ ModelDocument document_of(const ModelFile& file) {
 }
 
 ModelFile load_model(const std::filesystem::path& path, const Options& options) {
+  const WorkScope scope(options);
   const std::string text = read_file(path, kMostModelFileMebibytes);
   ModelDocument document;
   try {

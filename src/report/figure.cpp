@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "attest/numeric/errors.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
+#include "support/spelling.hpp"
 #include "support/unicode.hpp"
 
 namespace attest {
@@ -39,7 +39,7 @@ std::string short_tic(const std::string& label) {
 }
 
 bool ends_in(const std::filesystem::path& path, std::string_view ending) {
-  return boost::iequals(path.extension().string(), ending, std::locale::classic());
+  return lower_case(path.extension().string()) == ending;
 }
 
 std::string script_of(const Figure& figure, bool as_pdf) {

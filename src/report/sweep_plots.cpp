@@ -103,6 +103,10 @@ struct Series {
   }
 };
 
+std::optional<Threshold> proved_stable(const PrecisionResult& result) {
+  return result.proved ? result.stable : std::nullopt;
+}
+
 /// The theorems give a rate and no constants, so those are fitted to the stable figures.
 std::string fitted_growth(const Series& stable, Growth growth) {
   if (growth == Growth::unstated || stable.x.size() < 2 || stable.x[0] < 2) return "NaN";
@@ -147,7 +151,7 @@ Figure precision_figure(const Sweep& sweep) {
     Series tuned;
     for (const auto& [x, row] : panel.rows) {
       least.add(x, row->precision.least);
-      if (row->precision.proved) stable.add(x, row->precision.stable);
+      stable.add(x, proved_stable(row->precision));
       tuned.add(x, row->tuned.least);
     }
     for (const Series* series : {&least, &stable, &tuned}) {

@@ -40,6 +40,7 @@ class SharedScan {
 
   void work(std::unique_ptr<Cursor>& cursor, bool reports_progress) {
     const WorkScope scope(*options_);
+    const Watch watch(at_once(*options_));  // half a case shows nothing
     Tally tally;
     std::uint64_t rank = 0;
     std::exception_ptr error;

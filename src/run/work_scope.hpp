@@ -8,7 +8,7 @@ namespace attest {
 
 /// Readies a thread for a job, whatever its host has done: the processor rounds as the kernel's
 /// bounds need, and mind_deadline() obeys the options, which must outlive it. Every entry into the
-/// library opens one.
+/// library that takes Options opens one.
 class WorkScope {
  public:
   explicit WorkScope(const Options& options);

@@ -1,16 +1,17 @@
 #include "support/files.hpp"
 
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <fstream>
 #include <random>
 #include <thread>
 
 #include "attest/numeric/errors.hpp"
+#include "support/cancellation.hpp"
 
 namespace attest {
 namespace {
@@ -22,6 +23,39 @@ namespace {
 
 bool write_all(std::FILE* file, const std::string& bytes) {
   return std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() && std::fflush(file) == 0;
+}
+
+constexpr int kMillisecondsBetweenLooks = 20;
+
+/// A pipe can stall for ever, so it is opened without blocking, and waited for here.
+void wait_until_ready(int descriptor, short event) {
+  pollfd waited{descriptor, event, 0};
+  do {
+    mind_deadline();
+  } while (poll(&waited, 1, kMillisecondsBetweenLooks) <= 0);
+}
+
+bool may_try_again() { return errno == EAGAIN || errno == EINTR; }
+
+/// Null on failure. The stream only owns the descriptor.
+OpenFile open_without_blocking(const std::filesystem::path& path, int access) {
+  const int descriptor = open(path.c_str(), access | O_NONBLOCK | O_CLOEXEC);
+  return OpenFile(descriptor < 0 ? nullptr : fdopen(descriptor, access == O_RDONLY ? "rb" : "wb"));
+}
+
+void write_to_device(const std::filesystem::path& path, std::string_view bytes) {
+  OpenFile file;
+  while (!(file = open_without_blocking(path, O_WRONLY))) {
+    if (errno != ENXIO || !std::filesystem::is_fifo(path)) fail_to_write(path, errno);
+    mind_deadline();  // the pipe has no reader yet
+    poll(nullptr, 0, kMillisecondsBetweenLooks);
+  }
+  while (!bytes.empty()) {
+    wait_until_ready(fileno(file.get()), POLLOUT);
+    const ssize_t written = write(fileno(file.get()), bytes.data(), bytes.size());
+    if (written < 0 && !may_try_again()) fail_to_write(path, errno);
+    bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+  }
 }
 
 /// For a Sentry. A program that is being ended may still write into a folder, so it tries twice.
@@ -39,21 +73,21 @@ std::filesystem::path unused_temporary_path() {
 }  // namespace
 
 std::string read_file(const std::filesystem::path& path, std::size_t most_mebibytes) {
-  std::ifstream file(path, std::ios::binary);
+  const OpenFile file = open_without_blocking(path, O_RDONLY);
   std::string bytes;
   std::string block(std::size_t{1} << 16U, '\0');
   while (file) {
-    file.read(block.data(), static_cast<std::streamsize>(block.size()));
-    bytes.append(block, 0, static_cast<std::size_t>(file.gcount()));
+    wait_until_ready(fileno(file.get()), POLLIN);
+    const ssize_t count = read(fileno(file.get()), block.data(), block.size());
+    if (count == 0) return bytes;
+    if (count < 0 && !may_try_again()) break;
+    bytes.append(block, 0, static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
     if (bytes.size() > most_mebibytes << 20U) {
       throw InputError(fmt::format("{} is past the limit of {} MiB; give a smaller file",
                                    path.string(), most_mebibytes));
     }
   }
-  if (!file.eof()) {
-    throw InputError(fmt::format("cannot read the file '{}'; check its name", path.string()));
-  }
-  return bytes;
+  throw InputError(fmt::format("cannot read the file '{}'; check its name", path.string()));
 }
 
 void require_writable(const std::filesystem::path& path) {
@@ -66,11 +100,7 @@ void replace_file(const std::filesystem::path& path, const std::string& bytes) {
   namespace fs = std::filesystem;
   std::error_code unknown;
   const fs::file_status old = fs::status(path, unknown);
-  if (fs::is_other(old)) {  // a pipe or a device cannot be replaced
-    const OpenFile file(std::fopen(path.c_str(), "wb"));
-    if (!file || !write_all(file.get(), bytes)) fail_to_write(path, errno);
-    return;
-  }
+  if (fs::is_other(old)) return write_to_device(path, bytes);            // it cannot be replaced
   const fs::path target = fs::exists(old) ? fs::canonical(path) : path;  // a link stays a link
   const std::string beside = fmt::format("{}.{}.part", target.string(), getpid());
   const Sentry sentry(kRemoveCommand, {beside});

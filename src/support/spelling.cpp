@@ -12,6 +12,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <locale>
 #include <numeric>
+#include <span>
 
 #include "attest/numeric/errors.hpp"
 
@@ -61,23 +62,27 @@ std::string lower_case(std::string_view text) {
 
 std::string unknown_word(std::string_view what, std::string_view word,
                          const std::vector<std::string>& choices) {
-  constexpr std::size_t kMostListed = 20;
+  constexpr std::size_t kMostListed = 40;
+  constexpr std::size_t kMostSuggested = 4;
   const std::string message = fmt::format("unknown {} '{}'", what, word);
   if (choices.empty()) return message + "; there are none here";
   std::vector<std::string> near;
   std::ranges::copy_if(choices, std::back_inserter(near), [&](const std::string& choice) {
     return may_mean(lower_case(word), lower_case(choice));
   });
-  const std::string all = fmt::to_string(fmt::join(choices, ", "));
+  const bool are_few = choices.size() <= kMostListed;
+  const auto listed = std::span(choices).first(std::min(choices.size(), kMostListed));
+  const std::string all = fmt::format("{}{}", fmt::join(listed, ", "), are_few ? "" : ", …");
   if (near.empty()) return message + "; choose from " + all;
+  near.resize(std::min(near.size(), kMostSuggested));
   return fmt::format("{}; did you mean '{}'?{}", message, fmt::join(near, "' or '"),
-                     choices.size() > kMostListed ? "" : " Choose from " + all);
+                     are_few ? " Choose from " + all : "");
 }
 
 std::size_t choose(std::string_view what, std::string_view word,
                    const std::vector<std::string>& choices) {
   const auto found = std::find_if(choices.begin(), choices.end(), [&](auto& choice) {
-    return boost::iequals(choice, word, std::locale::classic());
+    return lower_case(choice) == lower_case(word);
   });
   if (found == choices.end()) throw InputError(unknown_word(what, word, choices));
   return static_cast<std::size_t>(found - choices.begin());

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "numeric/rational_math.hpp"
+#include "support/spelling.hpp"
 #include "support/unicode.hpp"
 
 namespace attest {
@@ -25,7 +25,7 @@ bool stands_for_a_number(std::string_view cell) {
   cell.remove_prefix(std::min(cell.find_first_not_of("+-#<"), cell.size()));
   return std::ranges::any_of(
       std::array{"nan", "inf", "infinity", "na", "na>", "n/a", "null", "none", "true", "false"},
-      [&](const char* word) { return boost::iequals(cell, word, std::locale::classic()); });
+      [&](const char* word) { return lower_case(cell) == word; });
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ std::optional<Rational> number_in_cell(std::string cell) {
 
 bool is_label_cell(std::string_view cell) {
   const bool is_ruled = cell.size() >= 3 && cell.find_first_not_of("-=:+*_~ ") == std::string::npos;
-  if (is_ruled || (!cell.empty() && cell.find_first_not_of("#%`") == std::string::npos))
+  if (is_ruled || (!cell.empty() && cell.find_first_not_of("#%`[") == std::string::npos))
     return true;
   if (stands_for_a_number(cell)) return false;
   // "k1" and "2024 results" are names, but "1x" and "(1)" are not.

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/predicate.hpp>
 #include <span>
 
 #include "attest/numeric/errors.hpp"
 #include "numeric/rational_math.hpp"
 #include "support/cancellation.hpp"
+#include "support/spelling.hpp"
 #include "support/unicode.hpp"
 #include "typed/cell_lines.hpp"
 #include "typed/cell_text.hpp"
@@ -37,16 +37,44 @@ bool counts_from(std::size_t next, std::span<const std::string> cells) {
 }
 
 bool is_among(const std::string& cell, std::initializer_list<const char*> words) {
-  return std::ranges::any_of(
-      words, [&](const char* word) { return boost::iequals(cell, word, std::locale::classic()); });
+  return std::ranges::any_of(words, [&](const char* word) { return lower_case(cell) == word; });
 }
 
 bool is_index_name(const std::string& cell) {
-  return is_among(cell, {"index", "id", "row", "state", "unit", "Unnamed: 0"});
+  return is_among(cell, {"index", "id", "row", "state", "unit", "unnamed: 0"});
 }
 
-bool is_column_name(const std::string& cell) {
-  return is_label_cell(cell) || cell.find_first_not_of("0123456789") == std::string::npos;
+/// Words, and whole numbers that rise, as years do. A row of keys never does.
+bool are_column_names(std::span<const std::string> cells) {
+  std::optional<Rational> last;
+  for (const std::string& cell : cells) {
+    if (cell.empty() || is_label_cell(cell)) continue;
+    if (cell.find_first_not_of("0123456789") != std::string::npos) return false;
+    const Rational number = parse_rational(cell);
+    if ((last && number <= *last) || (cells.size() == 1 && number == 1)) return false;
+    last = number;
+  }
+  return true;
+}
+
+/// Such as 1st, 2nd, 3rd, or na, nb, nc, where a cell alone might be a slip for a number.
+bool are_names_together(std::span<const std::string> cells) {
+  std::size_t next = 1;
+  const auto is_ordinal = [&](const std::string& cell) {
+    return cell.starts_with(std::to_string(next++)) &&
+           std::isalpha(cell.back(), std::locale::classic());
+  };
+  const auto has_digit = [](const std::string& cell) {
+    return cell.find_first_of("0123456789") != std::string::npos;
+  };
+  return (cells.size() > 1 && std::ranges::all_of(cells, is_ordinal)) ||
+         (std::ranges::none_of(cells, has_digit) &&
+          2 * std::ranges::count_if(cells, is_label_cell) > std::ssize(cells));
+}
+
+bool is_markdown_rule(std::span<const std::string> cells) {
+  return std::ranges::all_of(
+      cells, [](auto& cell) { return cell.find_first_not_of("-:") == std::string::npos; });
 }
 
 [[noreturn]] void refuse_as_ambiguous(const std::filesystem::path& path, const CellLine& line,
@@ -66,8 +94,7 @@ class MatrixReader {
     while (!lines.empty() && lines.back().cells == std::vector<std::string>{"```"}) {
       lines.pop_back();  // pasted from Markdown
     }
-    const auto first =
-        std::ranges::find_if_not(lines, [&](const CellLine& line) { return is_label_row(line); });
+    const auto first = lines.begin() + static_cast<std::ptrdiff_t>(count_label_rows());
     const std::span<CellLine> labels(lines.begin(), first);
     const std::span<CellLine> rows(first, lines.end());
     if (rows.empty()) {
@@ -87,12 +114,26 @@ class MatrixReader {
   }
 
  private:
-  [[nodiscard]] bool is_label_row(const CellLine& line) const {
-    mind_deadline();
-    const auto& cells = line.cells;
-    const auto rest = std::span(cells).subspan(1);
-    return is_heading(line, text_.lines.back().cells.size()) ||
-           (is_index_name(cells[0]) && std::ranges::all_of(rest, is_column_name)) ||
+  [[nodiscard]] std::size_t count_label_rows() const {
+    std::size_t count = 0;
+    bool has_header = false;
+    for (const CellLine& line : text_.lines) {
+      mind_deadline();
+      const std::size_t width = text_.lines.back().cells.size();
+      // Below a whole header, a row that may be data is data.
+      if (!is_heading(line, width) && !(text_.separator == '|' && is_markdown_rule(line.cells)) &&
+          (has_header || !may_be_header(line.cells))) {
+        break;
+      }
+      has_header = has_header || (width > 1 && line.cells.size() == width);
+      ++count;
+    }
+    return count;
+  }
+
+  [[nodiscard]] bool may_be_header(std::span<const std::string> cells) const {
+    const auto rest = cells.subspan(1);
+    return are_names_together(cells) || (is_index_name(cells[0]) && are_column_names(rest)) ||
            (cells[0].empty() && counts_from(0, rest)) ||
            (rules_.holds_signs && ((cells.size() > 1 && counts_from(0, cells)) ||
                                    (cells.size() > 2 && counts_from(1, cells))));
@@ -142,11 +183,17 @@ class MatrixReader {
     bool shows_point = false;
     for (const CellLine& line : rows) {
       for (const std::string& cell : std::span(line.cells).subspan(names_)) {
-        const bool has_comma = cell.find(',') != std::string::npos;
+        const bool has_comma = cell.find(',') != std::string::npos && !cell.ends_with(',');
         has_commas_ = has_commas_ || has_comma;
         shows_comma = shows_comma || (has_comma && !may_group_thousands(cell, ','));
         shows_point = shows_point || cell.find('.') != std::string::npos;
       }
+    }
+    const auto ends_its_row = [](const CellLine& line) { return line.cells.size() == 1; };
+    if (text_.separator == ';' && has_commas_ && std::ranges::all_of(rows, ends_its_row)) {
+      fail(rows[0], 0,
+           "semicolons only end the rows, so a comma may split cells or be a decimal point; remove "
+           "the semicolons");
     }
     commas_are_decimal_ = shows_comma && !shows_point;
   }

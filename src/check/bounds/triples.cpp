@@ -46,7 +46,10 @@ class TripleCursor final : public Cursor {
 
  private:
   void find_matches() {
-    for (std::size_t t = 0; t < size_; ++t) matches_[t] = partners_.of(std::array{row_ + 1, t + 1});
+    for (std::size_t t = 0; t < size_; ++t) {
+      mind_deadline();
+      matches_[t] = partners_.of(std::array{row_ + 1, t + 1});
+    }
     for (std::size_t t = 0; t < size_; ++t) {
       for (std::size_t u = 0; u < t; ++u) {
         matches_[t][u] = matches_[u][t] = std::max(matches_[t][u], matches_[u][t]);
@@ -71,6 +74,7 @@ class TripleCursor final : public Cursor {
               FastInterval(length_) *
                   (fast_exp(blank_scores[1] - shift) + fast_exp(blank_scores[2] - shift));
     for (std::size_t t = 0; t < size_; ++t) {
+      mind_deadline();
       for (std::size_t u = 0; u <= t; ++u) {
         const FastInterval both =
             fast_exp(score(t + 1, u + 1) - shift) + fast_exp(score(u + 1, t + 1) - shift);
@@ -90,6 +94,7 @@ class TripleCursor final : public Cursor {
     branches_ = 0;
     CountSearch search(weights_, heavy, nullptr);
     for (std::size_t t = 0; t < size_; ++t) {
+      mind_deadline();
       for (std::size_t u = t; u < size_ && outcome_ != Outcome::wrong; ++u) {
         if (matches_[t][u] != 0) search.run({row_, t, u}, length_, goal(true));
       }
