@@ -41,7 +41,7 @@ function(attest_add_released_program name)
   set(source "${CMAKE_CURRENT_SOURCE_DIR}/data/release-1/programs/${name}.cpp")
   add_executable(released_${name} "${source}")
   attest_configure(released_${name})
-  target_compile_options(released_${name} PRIVATE -O0)
+  target_compile_options(released_${name} PRIVATE -O0 -Wno-switch) # an enum may gain a value
   target_link_libraries(released_${name} PRIVATE attest::attest)
   add_test(NAME "the released program ${name} keeps its output"
            COMMAND bash -o pipefail -c [["$0" | diff <(sed -e "$2" "$1") -]]
