@@ -1,5 +1,6 @@
 #include "numeric/interval.hpp"
 
+#include <array>
 #include <memory>
 #include <stdexcept>
 #include <utility>
@@ -145,6 +146,19 @@ Integer cos_in_units(const Rational& turns, long bits) {
   return call_mpfr([&] { return compute_cos_in_units(turns, bits); });
 }
 
+/// The same, for a result that fits a word. Tuning stores one model's cosines thousands of times.
+long remembered_cos_in_units(const Rational& turns, long bits) {
+  const auto* fraction = turns.backend().data();
+  if (mpz_fits_sint_p(mpq_denref(fraction)) == 0)
+    return cos_in_units(turns, bits).convert_to<long>();
+  using Key = std::array<long, 3>;
+  thread_local std::array<std::pair<Key, long>, 251> known{};  // no key has a denominator of 0
+  const Key key{mpz_get_si(mpq_numref(fraction)), mpz_get_si(mpq_denref(fraction)), bits};
+  auto& entry = known.at(static_cast<std::size_t>(key[0] + 37 * key[1]) % known.size());
+  if (entry.first != key) entry = {key, cos_in_units(turns, bits).convert_to<long>()};
+  return entry.second;
+}
+
 }  // namespace
 
 Enclosure enclose_cos(const Rational& turns, long bits) {
@@ -170,7 +184,7 @@ std::optional<Rational> quickly_rounded_cos(const Rational& turns, long fraction
     return {};
   }
   const long shifted =
-      cos_in_units(turns, fraction_bits + kGuardBits).convert_to<long>() + (1L << (kGuardBits - 1));
+      remembered_cos_in_units(turns, fraction_bits + kGuardBits) + (1L << (kGuardBits - 1));
   if ((shifted - 2) >> kGuardBits != (shifted + 2) >> kGuardBits) return {};
   return times_power_of_two(shifted >> kGuardBits, -fraction_bits);
 }

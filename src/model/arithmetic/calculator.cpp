@@ -82,7 +82,7 @@ class RoundingCalculator final : public ExactBetweenStores {
  private:
   Enclosure measured(Rational rounded) {
     if (format_.kind() == Format::Kind::fixed) {
-      set_integer_bits(std::max(integer_bits(), integer_bits_of(rounded)));
+      if (const long bits = integer_bits_of(rounded); bits > integer_bits()) set_integer_bits(bits);
     }
     return Enclosure(std::move(rounded));
   }
