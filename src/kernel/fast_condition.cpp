@@ -7,17 +7,25 @@ namespace attest {
 FastCondition::FastCondition(Evaluator& evaluator, std::size_t index, std::size_t most_entries)
     : oracle_(&evaluator.oracle()),
       index_(index),
-      slots_(std::get<Exists>(evaluator.task().rule).arity + 1),
-      machine_(oracle_->machine(index)) {
+      machine_(oracle_->machine(index)),
+      strides_(std::get<Exists>(evaluator.task().rule).arity + 1) {
   std::size_t entries = 1;
   for (const Variable& variable : machine_.program().variables()) {
     const std::size_t extent = variable.source == Source::token ? evaluator.network().alphabet()
                                                                 : *evaluator.task().length;
     if (extent > most_entries / entries) return;
-    axes_.push_back({variable, entries});
+    strides_[variable.index].of(variable.source) = entries;
     entries *= extent;
   }
   table_.resize(entries);
+}
+
+[[gnu::noinline]] bool FastCondition::learn(const Token* tokens, std::size_t row,
+                                            const TuplePlan::Member* tuple) {
+  return holds([=](const Variable& variable) -> std::size_t {
+    const std::size_t member = variable.index == 0 ? row : tuple[variable.index - 1];
+    return variable.source == Source::token ? tokens[member] : member + 1;
+  });
 }
 
 bool FastCondition::may_have_no_value() const {

@@ -24,17 +24,40 @@ class FastCondition {
   bool holds(const Read& read) {
     if (table_.empty()) return compute(read);
     std::size_t entry = 0;
-    for (const Axis& axis : axes_) entry += (read(axis.variable) - 1) * axis.stride;
+    for (const Variable& variable : machine_.program().variables()) {
+      entry += (read(variable) - 1) * strides_[variable.index].of(variable.source);
+    }
     if (table_[entry] == Answer::unknown) table_[entry] = compute(read) ? Answer::yes : Answer::no;
     return table_[entry] == Answer::yes;
   }
 
+  /// The same for a row and a tuple of rows, which count from 0.
+  [[gnu::always_inline]] bool holds(const Token* tokens, std::size_t row,
+                                    const TuplePlan::Member* tuple) {
+    if (!table_.empty()) {
+      std::size_t entry = strides_[0].at(tokens, row);
+      for (std::size_t k = 1; k < strides_.size(); ++k) {
+        entry += strides_[k].at(tokens, tuple[k - 1]);
+      }
+      if (table_[entry] != Answer::unknown) return table_[entry] == Answer::yes;
+    }
+    return learn(tokens, row, tuple);
+  }
+
  private:
   enum class Answer : std::uint8_t { unknown, no, yes };
-  struct Axis {
-    Variable variable;
-    std::size_t stride;
+  /// In the table, for one member of a tuple. One that is not read is 0.
+  struct Strides {
+    std::size_t token = 0;
+    std::size_t position = 0;
+
+    std::size_t& of(Source source) { return source == Source::token ? token : position; }
+    [[nodiscard]] std::size_t at(const Token* tokens, std::size_t row) const {
+      return (tokens[row] - 1) * token + row * position;
+    }
   };
+
+  bool learn(const Token* tokens, std::size_t row, const TuplePlan::Member* tuple);
 
   template <class Read>
   [[gnu::noinline]] bool compute(const Read& read) {
@@ -44,8 +67,8 @@ class FastCondition {
     if (trouble == Trouble::none && machine_.output(0).is_point()) {
       return machine_.output(0).lower() != 0;
     }
-    std::vector<Token> tokens(slots_);
-    std::vector<std::size_t> positions(slots_);
+    std::vector<Token> tokens(strides_.size());
+    std::vector<std::size_t> positions(strides_.size());
     for (const Variable& variable : machine_.program().variables()) {
       (variable.source == Source::token ? tokens : positions)[variable.index] = read(variable);
     }
@@ -54,21 +77,17 @@ class FastCondition {
 
   Oracle* oracle_;
   std::size_t index_;
-  std::size_t slots_;
   FastMachine machine_;
-  std::vector<Axis> axes_;
+  std::vector<Strides> strides_;  // the row's own come first
   std::vector<Answer> table_;
 };
 
 /// Whether the row and the tuple, which count from 0, meet every condition.
-inline bool all_hold(std::vector<FastCondition>& conditions, const Token* tokens, std::size_t row,
-                     const TuplePlan::Member* tuple) {
-  const auto read = [=](const Variable& variable) {
-    const std::size_t member = variable.index == 0 ? row : tuple[variable.index - 1];
-    return variable.source == Source::token ? tokens[member] : member + 1;
-  };
+[[gnu::always_inline]] inline bool all_hold(std::vector<FastCondition>& conditions,
+                                            const Token* tokens, std::size_t row,
+                                            const TuplePlan::Member* tuple) {
   auto condition = conditions.begin();
-  while (condition != conditions.end() && condition->holds(read)) ++condition;
+  while (condition != conditions.end() && condition->holds(tokens, row, tuple)) ++condition;
   return condition == conditions.end();
 }
 

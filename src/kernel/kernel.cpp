@@ -116,6 +116,10 @@ Outcome Kernel::judge_outputs() const {
     const FastValues& wanted = task_->wanted(row);
     const std::span<const FastInterval> output = output_of(row);
     for (std::size_t d = 0; d < wanted.size(); ++d) {
+      // Most often they are the same point.
+      if (!argmax && output[d].lower() >= wanted[d].upper() &&
+          output[d].upper() <= wanted[d].lower())
+        continue;
       outcome = worse_of(
           outcome, argmax ? judge_argmax(output, static_cast<std::size_t>(wanted[d].lower()) - 1)
                           : judge_number(output[d], wanted[d], tolerance_));

@@ -15,7 +15,7 @@ constexpr std::size_t kWalkWidth = 3;
 /// Scales make exponentials from 1 to 0, and scores that overflow.
 Head picking_head(Random& random, bool reads_order) {
   const auto any_one = [&] { return pick(kWalkWidth, {random.size(0, kWalkWidth - 1)}); };
-  Head head{any_one(), {}, {}, random.pick<Expr>({0, Rational(1, 2), 1, 3, 9, 30})};
+  Head head{any_one(), {}, {}, random.pick<Expr>({0, Rational(1, 2), 1, 3, 9, 30, 120})};
   for (std::size_t keys = random.pick<std::size_t>({1, 1, 1, 1, 1, 1, 2, 2, 3}); keys > 0; --keys) {
     head.keys.push_back(any_one());
     head.values.push_back({Matrix(kWalkWidth, zeros(kWalkWidth))});
@@ -137,6 +137,15 @@ TEST_CASE("the ordered kernel gives the plain evaluator's bits, whatever input c
   }
   CAPTURE(tally.decided, tally.faults, tally.more_bits);
   CHECK((tally.decided > 3000 && tally.faults > 100 && tally.more_bits > 30));
+}
+
+TEST_CASE("the ordered kernel counts alike where its terms outgrow their room") {
+  const Subject soft = build("match2", {{"N", "2"}, {"M", "140"}, {"c", "3"}}).subject;
+  const auto failures = [&](Method method) {
+    return check(soft, format_in("stepwise", 12), {.method = method, .count = true}).failures.value();
+  };
+  const Integer by_rows = failures(Method::enumerate);
+  CHECK((by_rows == failures(Method::multisets) && by_rows > 0 && by_rows < 140 * 140));
 }
 
 }  // namespace attest::test

@@ -83,6 +83,7 @@ class MachinePreset {
   MachineFormat weight;
   Preset::Softmax softmax;
   bool has_exact_sums;
+  bool narrows_weights;
 
  private:
   MachinePreset(const Preset& preset, bool in_any_order)
@@ -91,6 +92,7 @@ class MachinePreset {
         weight(preset.weight, preset.ceiling),
         softmax(preset.softmax),
         has_exact_sums(preset.has_exact_sums()),
+        narrows_weights(preset.weight.name() != preset.wide.name()),
         is_single_(preset.wide.name() == "fp32"),
         in_any_order_(in_any_order) {}
 

@@ -61,9 +61,17 @@ struct Column {
   std::vector<Id> ids;
   Change change = {};
 
-  void set(std::size_t row, Id id) {
-    change.first = std::min(change.first, ids[row] != id ? row : change.first);
-    ids[row] = id;
+  /// Sets the rows from `first` to before `end`, in order.
+  template <class IdOf>
+  [[gnu::always_inline]] void set(std::size_t first, std::size_t end, const IdOf& id_of) {
+    Id* const own = ids.data();
+    std::size_t least = change.first;
+    for (std::size_t row = first; row < end; ++row) {
+      const Id id = id_of(row);
+      least = std::min(least, own[row] != id ? row : least);
+      own[row] = id;
+    }
+    change.first = least;
   }
   void set_blank(Id id) { change.at_blank |= std::exchange(ids.back(), id) != id; }
 };
@@ -71,23 +79,13 @@ struct Column {
 /// Some columns side by side. Rows get the same small key just if they agree in all of them.
 class JoinedColumns {
  public:
-  explicit JoinedColumns(const std::vector<const Column*>& columns) : first_(columns.at(0)) {
+  explicit JoinedColumns(const std::vector<const Column*>& columns)
+      : first_(columns.at(0)), keys_{first_->ids} {
     for (const Column* column : std::span(columns).subspan(1)) others_.push_back({column, {}});
   }
 
-  Id key(std::size_t row) {
-    Id key = first_->ids[row];
-    for (auto& [column, pairs] : others_) key = pairs.intern(key, column->ids[row]);
-    return key;
-  }
-
-  [[nodiscard]] Change change() const {
-    Change any = first_->change;
-    for (const auto& [column, pairs] : others_) {
-      any = {std::min(any.first, column->change.first), any.at_blank || column->change.at_blank};
-    }
-    return any;
-  }
+  /// The keys. Call it once for each input, after the columns are set.
+  const Column& update(std::size_t rows) { return others_.empty() ? *first_ : joined(rows); }
 
   [[nodiscard]] std::size_t bytes() const {
     std::size_t bytes = 0;
@@ -101,8 +99,27 @@ class JoinedColumns {
     WordPool pairs;
   };
 
+  [[gnu::noinline]] const Column& joined(std::size_t rows) {
+    Change change = first_->change;
+    for (const auto& [column, pairs] : others_) {
+      change.first = std::min(change.first, column->change.first);
+      change.at_blank |= column->change.at_blank;
+    }
+    for (std::size_t row = change.first; row < rows; ++row) keys_.ids[row] = key(row);
+    if (change.at_blank) keys_.ids.back() = key(keys_.ids.size() - 1);
+    keys_.change = change;
+    return keys_;
+  }
+
+  [[gnu::always_inline]] Id key(std::size_t row) {
+    Id key = first_->ids[row];
+    for (auto& [column, pairs] : others_) key = pairs.intern(key, column->ids[row]);
+    return key;
+  }
+
   const Column* first_;
   std::vector<Joined> others_;
+  Column keys_;
 };
 
 }  // namespace attest::ordered

@@ -9,9 +9,7 @@ HeadCells::HeadCells(Workbench& bench, Wire wire)
       wire_(wire),
       head_(&bench.pass->model().get<step::Attend>(wire)),
       width_(bench.pass->network().steps[wire].width),
-      nodes_(1),
-      cells_(1),
-      values_(width_),
+      numbers_(width_ + 1),
       tuple_(head_->keys.size()) {
   ensure(head_->blend == 1 && head_->select != Select::sparsemax, "the kernel lacks this head");
   const StoredModel& model = bench.pass->model();
@@ -19,43 +17,27 @@ HeadCells::HeadCells(Workbench& bench, Wire wire)
   calculator_->enter(model.network->steps[wire]);
 }
 
-Id HeadCells::new_node() {
-  nodes_.emplace_back();
-  return static_cast<Id>(nodes_.size() - 1);
-}
-
-void HeadCells::widen(Id node) {
-  links_ += members_ - nodes_[node].size();
-  nodes_[node].resize(members_);
-}
-
-double HeadCells::meet_top(std::size_t row, std::span<const Seen> seen, Id root) {
-  double top = -kInfinity;
-  all_lines(seen, root, [&](Id* line, double /*count*/) {
+std::span<const Id> HeadCells::of_row(std::size_t row, Id query, std::span<const Seen> seen) {
+  if (query >= roots_.size()) roots_.resize(query + 1, kNoId);
+  if (roots_[query] == kNoId) roots_[query] = trees_.new_node();
+  of_row_.clear();
+  const std::span<Id> others = std::span(tuple_).first(tuple_.size() - 1);
+  trees_.for_each_line(roots_[query], seen, others, [&](Id* line, double /*count*/) {
     for (const Seen& key : seen) {
-      if (line[key.member] == 0) line[key.member] = new_cell(row, key.row);
-      top = std::max(top, cells_[line[key.member]].score);
+      tuple_.back() = key.row;
+      if (line[key.member] == MemberTrees::kUnknown) line[key.member] = new_cell(row);
+      of_row_.push_back(line[key.member]);
     }
-    return true;
   });
-  all_lines(seen, root, [&](const Id* line, double /*count*/) {
-    for (const Seen& key : seen) {
-      KnownCell& cell = cells_[line[key.member]];
-      if (cell.top != top) cell = under(top, cell.score);
-    }
-    return true;
-  });
-  return top;
+  return of_row_;
 }
 
 std::size_t HeadCells::bytes() const {
-  return nodes_.size() * sizeof(std::vector<Id>) + links_ * sizeof(Id) +
-         cells_.size() * sizeof(KnownCell) + values_.size() * sizeof(double) + exponents_.bytes() +
+  return trees_.bytes() + roots_.size() * sizeof(Id) + numbers_.bytes() + exponents_.bytes() +
          exponentials_.size() * sizeof(std::optional<double>);
 }
 
-Id HeadCells::new_cell(std::size_t row, std::size_t last_key) {
-  tuple_.back() = last_key;
+Id HeadCells::new_cell(std::size_t row) {
   std::vector<Wires> wires(tuple_.size() + 1, Wires(wire_));
   wires[0][head_->query] = bench_->exact_vector(head_->query, row);
   std::vector<Row> rows{{bench_->slot(row), 1, wires.data()}};
@@ -71,23 +53,14 @@ Id HeadCells::new_cell(std::size_t row, std::size_t last_key) {
   ForwardPass& pass = *bench_->pass;
   pass.begin_run(1);
   const Cell cell = pass.cell(wire_, members);
-  cells_.push_back({bench_->as_double(cell.score, pass.integer_bits())});
+  const double score = bench_->as_double(cell.score, pass.integer_bits());
+  std::vector<double> numbers;
   for (std::size_t d = 0; d < width_; ++d) {
-    values_.push_back(bench_->as_double(cell.value[d], pass.integer_bits()));
-    if (values_.back() != 0 && std::ranges::find(used_, d) == used_.end()) used_.push_back(d);
+    numbers.push_back(bench_->as_double(cell.value[d], pass.integer_bits()));
+    if (numbers.back() != 0 && std::ranges::find(used_, d) == used_.end()) used_.push_back(d);
   }
-  return static_cast<Id>(cells_.size() - 1);
-}
-
-KnownCell HeadCells::under(double top, double score) {
-  if (head_->select != Select::softmax) {
-    return {score, top, 0, head_->select == Select::linear ? score != 0 : score == top};
-  }
-  const MachinePreset& preset = bench_->preset;
-  const bool is_plain = preset.softmax == Preset::Softmax::plain;
-  const double term = exponential(is_plain ? score : preset.wide.sum(score, -top));
-  // The top cell's exponential is 1 unless the softmax is plain, so no weight exceeds its term.
-  return {score, top, term, term > (is_plain ? 0 : std::max(preset.weight.negligible(), 0.0))};
+  numbers.push_back(score);
+  return kFirstCell + numbers_.intern(numbers.data());
 }
 
 double HeadCells::exponential(double exponent) {

@@ -1,9 +1,15 @@
-// A head. A row's output follows from its top score, its denominator and its live cells. Each row
-// keeps these from the last input, and goes through its cells again from the first that changed.
-#include "kernel/ordered/head_cells.hpp"
+// A head. A row's output follows from its list of terms, and recent lists keep theirs.
+#include <array>
+
+#include "kernel/ordered/head_terms.hpp"
 
 namespace attest::ordered {
 namespace {
+
+/// Terms cost little to find again, unlike cells, so they are dropped on their own.
+constexpr std::size_t kMostTermBytes = std::size_t{4} << 20U;
+constexpr unsigned kKeptBits = 10;
+constexpr std::uint64_t kTurnsBetweenWeighings = 16;
 
 template <class Accumulator>
 class HeadStep final : public OrderedStep {
@@ -12,254 +18,267 @@ class HeadStep final : public OrderedStep {
       : bench_(&bench),
         wire_(wire),
         head_(&bench.pass->model().get<step::Attend>(wire)),
-        is_of_pairs_(head_->keys.size() == 1),
-        reads_slots_(reads_slots(*head_)),
         sees_all_(head_->masked_score || head_->mask.kind == Mask::Kind::all),
+        has_short_lists_(head_->keys.size() == 1 && !bench.frame->weighted),
         runs_at_blank_(bench.runs_at_blank(wire)),
         empty_(empty),
-        members_(bench.join(reads_of(bench.pass->network().steps[wire]).in_any_row, reads_slots_,
-                            reads_slots_)),
-        queries_(bench.join({head_->query}, reads_slots_, reads_slots_)),
-        known_(bench, wire),
-        kept_(bench.frame->blank_row + 1),
+        members_(bench.join(reads_of(bench.pass->network().steps[wire]).in_any_row,
+                            reads_slots(*head_), reads_slots(*head_))),
+        queries_(bench.join({head_->query}, reads_slots(*head_), reads_slots(*head_))),
+        cells_(bench, wire),
+        terms_(bench, *head_, cells_, drops_tiny_),
         output_(bench.pass->network().steps[wire].width) {}
 
   void run() override {
     find_members();
-    ++turn_;
+    if (++turn_ % kTurnsBetweenWeighings == 0 && terms_.bytes() > kMostTermBytes) drop_terms();
+    const Id* const queries = queries_.update(bench_->frame->rows).ids.data();
+    const auto output = [&](std::size_t row) __attribute__((always_inline)) {
+      return output_of(row, queries[row]);
+    };
     Column& own = bench_->begin_column(wire_);
-    for (std::size_t row = 0; row < bench_->frame->rows; ++row) own.set(row, output_of(row));
-    if (runs_at_blank_) own.set_blank(output_of(bench_->frame->blank_row));
+    for (;;) {
+      own.set(0, bench_->frame->rows, output);
+      if (runs_at_blank_) own.set_blank(output(bench_->frame->blank_row));
+      if (!terms_.needs_tiny()) return;
+      keep_tiny_terms();
+    }
   }
 
-  /// What the rows keep does not grow with the number of inputs, and is not counted.
+  /// The terms and the lists do not grow with the number of inputs, and are not counted.
   [[nodiscard]] std::size_t bytes() const override {
-    return members_.bytes() + queries_.bytes() + known_.bytes() + by_query_.size() * sizeof(Query);
+    return members_.bytes() + queries_.bytes() + cells_.bytes() + by_query_.size() * sizeof(Answer);
   }
 
  private:
-  struct Query {
-    Id root = kNoId;
+  struct Answer {
     Id output = kNoId;
     std::uint64_t turn = 0;
-    double top = 0;
   };
-  /// Of a live cell.
+  /// A list that was confirmed. A term belongs to one top, so an equal list is confirmed too.
+  struct alignas(64) Kept {
+    Id size = kNoId;
+    Id output = kNoId;
+    std::array<Id, 14> terms{};
+  };
+  /// Of the member at one place.
+  struct Swap {
+    Id before;
+    Id now;
+  };
   struct Share {
-    Id cell;
+    double weight;
     double count;
-    /// A copy, since another row may have the cell meet another top score.
-    double exponential;
+    const double* value;
+  };
 
-    bool operator==(const Share&) const = default;
-  };
-  /// Of a row's cells up to some place.
-  struct Prefix {
-    Accumulator denominator;
-    double top = -kInfinity;
-    std::size_t live = 0;
-  };
-  struct Kept {
-    std::uint64_t turn = 0;
-    Id root = kNoId;
-    Id output = kNoId;
-    double top = 0;
-    double denominator = 0;
-    std::vector<Share> shares;
-    /// Before each cell, and after the last. Only for order 2.
-    std::vector<Prefix> prefixes;
-  };
+  [[gnu::noinline]] void drop_terms() {
+    terms_ = HeadTerms(*bench_, *head_, cells_, drops_tiny_);
+    terms_.allow_members(member_count_);
+    std::ranges::fill(kept_, Kept());
+    follows_ = false;
+  }
+
+  [[gnu::noinline]] void keep_tiny_terms() {
+    drops_tiny_ = false;
+    drop_terms();
+    ++turn_;
+  }
 
   void find_members() {
     const Frame& frame = *bench_->frame;
     const std::size_t count = frame.rows + (frame.has_blank ? 1 : 0);
-    const Change change = members_.change();
-    is_anew_ = all_.size() != count || frame.first_changed == 0;
-    first_changed_ =
-        is_anew_ ? 0 : std::min(change.first, frame.weighted ? frame.first_changed : frame.rows);
-    all_.resize(count);
-    const auto find = [&](std::size_t place, std::size_t row) {
-      all_[place] = {static_cast<Id>(row), members_.key(row), frame.counts[row]};
-      known_.note_member(all_[place].member);
+    const Column& members = members_.update(frame.rows);
+    const bool is_anew = all_.size() != count || frame.first_changed == 0;
+    if (is_anew) resize(count);
+    follows_ = has_short_lists_ && !is_anew;
+    swaps_.clear();
+    const auto find = [&](std::size_t place, std::size_t row) __attribute__((always_inline)) {
+      if (all_[place].member != members.ids[row])
+        swaps_.push_back({all_[place].member, members.ids[row]});
+      all_[place] = {static_cast<Id>(row), members.ids[row], frame.counts[row]};
+      if (members.ids[row] >= member_count_) allow_members(members.ids[row] + 1);
     };
-    for (std::size_t row = first_changed_; row < frame.rows; ++row) find(row, row);
-    if (frame.has_blank && (is_anew_ || change.at_blank)) find(frame.rows, frame.blank_row);
-
-    const Change of_keys = bench_->columns[head_->keys[0]].change;
-    only_values_changed_ = is_of_pairs_ && !frame.weighted && !reads_slots_ &&
-                           of_keys.first == frame.rows && !(frame.has_blank && of_keys.at_blank);
+    const std::size_t first =
+        is_anew ? 0
+                : std::min(members.change.first, frame.weighted ? frame.first_changed : frame.rows);
+    for (std::size_t row = first; row < frame.rows; ++row) find(row, row);
+    if (frame.has_blank && (is_anew || members.change.at_blank)) find(frame.rows, frame.blank_row);
   }
 
-  [[gnu::always_inline]] Id output_of(std::size_t row) {
-    const Id number = queries_.key(row);
-    if (number >= by_query_.size()) by_query_.resize(number + 1);
-    Query& query = by_query_[number];
-    if (!sees_all_ || query.turn != turn_) query.output = attend(row, query);
-    query.turn = turn_;
-    return query.output;
+  [[gnu::noinline]] void resize(std::size_t rows) {
+    all_.resize(rows);
+    std::size_t cells = 1;
+    for (std::size_t k = 0; k < head_->keys.size(); ++k) cells *= rows;
+    if (drops_tiny_ && cells > HeadTerms::kMostTinyTerms) keep_tiny_terms();
+    listed_.resize(cells);
+    counts_.resize(cells, 1);
+    shares_.resize(cells);
   }
 
-  [[gnu::always_inline]] Id attend(std::size_t row, Query& query) {
-    if (query.root == kNoId) query.root = known_.new_node();
-    Kept& kept = kept_[row];
-    const bool follows = !is_anew_ && kept.turn + 1 == turn_ && kept.root == query.root;
-    kept.turn = turn_;
-    kept.root = query.root;
-    std::size_t first = first_changed_;
-    const std::span<const Seen> seen = sees_all_ ? all_ : visible_from(row, first);
-    if (!follows) {
-      kept.output = kNoId;
-      kept.top = query.top;
-    }
-    if (!follows || !is_of_pairs_) {
-      first = 0;
-    } else if (only_values_changed_ && kept.prefixes[first].live == kept.shares.size()) {
-      return kept.output;
-    }
-    while (!go_through(seen, first, kept)) {
-      const double top = known_.meet_top(row, seen, query.root);
-      if (top != kept.top) first = 0;
-      query.top = kept.top = top;
-    }
-    if (kept.output == kNoId) kept.output = new_output(kept);
-    return kept.output;
+  [[gnu::noinline]] void allow_members(std::size_t count) {
+    member_count_ = count;
+    cells_.allow_members(count);
+    terms_.allow_members(count);
   }
 
-  /// Turns `place` from one among all rows to one among these.
-  std::span<const Seen> visible_from(std::size_t row, std::size_t& place) {
+  [[gnu::always_inline]] Id output_of(std::size_t row, Id query) {
+    if (!sees_all_) return attend_to_visible(row, query);
+    if (query >= by_query_.size()) by_query_.resize(query + 1);
+    Answer& answer = by_query_[query];
+    if (answer.turn == turn_) return answer.output;
+    if (!follows_ || answer.turn + 1 != turn_ || terms_changed(query)) {
+      answer.output = attend(row, query, all_);
+    }
+    answer.turn = turn_;
+    return answer.output;
+  }
+
+  /// Since the last input, at which the query's guess was confirmed.
+  [[gnu::always_inline]] bool terms_changed(Id query) {
+    const Id* const line = terms_.line(query);
+    Id differences = 0;
+    for (const Swap& swap : swaps_) differences |= line[swap.before] ^ line[swap.now];
+    return differences != 0;
+  }
+
+  [[gnu::noinline]] Id attend_to_visible(std::size_t row, Id query) {
     visible_.clear();
-    std::size_t before = 0;
     for (const Seen& key : all_) {
-      if (!sees(head_->mask, bench_->slot(row), bench_->slot(key.row))) continue;
-      visible_.push_back(key);
-      before += key.row < place ? 1 : 0;
+      if (sees(head_->mask, bench_->slot(row), bench_->slot(key.row))) visible_.push_back(key);
     }
-    place = before;
-    return visible_;
+    return visible_.empty() ? weighted_sum({}, 1) : attend(row, query, visible_);
   }
 
-  /// Brings what is kept up to date from the cell `first` on, and drops the output if that may
-  /// differ. False unless the kept top score is the true one, and all these cells have met it.
-  [[gnu::always_inline]] bool go_through(std::span<const Seen> seen, std::size_t first,
-                                         Kept& kept) {
-    if (first == 0) kept.prefixes.resize(is_of_pairs_ ? seen.size() + 1 : 1, {empty_});
-    Prefix whole = kept.prefixes[first];
-    const std::size_t settled = whole.live;
-    const auto add_line = [&](const Id* line, double count, const auto& keep) {
-      if (found_.size() < whole.live + seen.size()) found_.resize(whole.live + seen.size());
-      const KnownCell* const cells = known_.cells();
-      Share* const found = found_.data();
-      const double top = kept.top;
-      Prefix prefix = whole;
-      for (std::size_t place = first; place < seen.size(); ++place) {
-        const Id number = line[seen[place].member];
-        const KnownCell& cell = cells[number];
-        if (cell.top != top) return false;
-        const Share share{number, count * seen[place].count, cell.exponential};
-        prefix.denominator.add(cell.exponential, share.count);
-        prefix.top = std::max(prefix.top, cell.score);
-        found[prefix.live] = share;
-        prefix.live += cell.is_live ? 1 : 0;
-        keep(place + 1, prefix);
+  [[gnu::noinline]] Id attend(std::size_t row, Id query, std::span<const Seen> seen) {
+    if (!has_short_lists_) return by_any_list(row, query, seen);
+    for (;;) {
+      const std::span<const Id> listed = list<true>(query, seen);
+      std::uint64_t hash = 0;
+      for (const Id term : listed) hash = (hash + term) * kHashMultiplier;
+      Kept& kept = kept_[hash >> (64 - kKeptBits)];
+      if (kept.size == listed.size()) {
+        Id differences = 0;
+        for (std::size_t k = 0; k < listed.size(); ++k) differences |= listed[k] ^ kept.terms[k];
+        if (differences == 0) return kept.output;
       }
-      whole = prefix;
-      return true;
-    };
-    const bool have_met =
-        is_of_pairs_ ? add_line(known_.children(kept.root), 1,
-                                [prefixes = kept.prefixes.data()](
-                                    std::size_t place, Prefix prefix) { prefixes[place] = prefix; })
-                     : known_.all_lines(seen, kept.root, [&](const Id* line, double count) {
-                         return add_line(line, count, [](std::size_t, Prefix) {});
-                       });
-    if (!have_met || whole.top != kept.top) return false;
-
-    const double denominator = whole.denominator.total();
-    bool is_same = denominator == kept.denominator && whole.live == kept.shares.size();
-    kept.denominator = denominator;
-    kept.shares.resize(whole.live);
-    for (std::size_t k = settled; k < whole.live; ++k) {
-      is_same &= std::exchange(kept.shares[k], found_[k]) == found_[k];
+      if (terms_.confirms(listed, row, query, seen)) return renew(kept, listed);
     }
-    if (!is_same) kept.output = kNoId;
-    return true;
   }
 
-  Id new_output(const Kept& kept) {
-    std::span<const Share> shares = kept.shares;
-    const KnownCell* const cells = known_.cells();
-    if (kept.top == -kInfinity) {  // it sees nothing
-      std::ranges::fill(output_, 0);
-    } else if (head_->select == Select::softmax) {
-      take_mean(shares, kept.denominator, [](const Share& share) { return share.exponential; });
-    } else if (head_->select == Select::linear) {
-      add_up(shares, 1, [=](const Share& share) { return cells[share.cell].score; });
-    } else {
-      if (head_->select == Select::leftmost) shares = shares.first(1);
-      if (head_->select == Select::rightmost) shares = shares.last(1);
-      if (shares.size() == 1 && shares[0].count == 1) {
-        return bench_->pools[wire_].intern(known_.value(shares[0].cell));
-      }
-      Accumulator ties = empty_;
-      for (const Share& share : shares) ties.add(1, share.count);
-      take_mean(shares, ties.total(), [](const Share& /*share*/) { return 1.0; });
+  [[gnu::noinline]] Id by_any_list(std::size_t row, Id query, std::span<const Seen> seen) {
+    std::span<const Id> listed = list<false>(query, seen);
+    while (!terms_.confirms(listed, row, query, seen)) listed = list<false>(query, seen);
+    if (bench_->frame->weighted) {
+      double* end = counts_.data();
+      terms_.for_each<false>(query, seen, [&](Id term, double count) {
+        if (term != HeadTerms::kZero) *end++ = count;
+      });
     }
-    return bench_->pools[wire_].intern(output_.data());
+    return output_for(listed);
   }
 
-  template <class Term>
-  void take_mean(std::span<const Share> shares, double denominator, const Term& term_of) {
+  template <bool kIsOfPairs>
+  [[gnu::always_inline]] std::span<const Id> list(Id query, std::span<const Seen> seen) {
+    Id* const terms = listed_.data();
+    std::size_t size = 0;
+    terms_.for_each<kIsOfPairs>(
+        query, seen, [&](Id term, double /*count*/) __attribute__((always_inline)) {
+          terms[size] = term;
+          size += term != HeadTerms::kZero ? 1 : 0;
+        });
+    return {terms, size};
+  }
+
+  [[gnu::noinline]] Id renew(Kept& kept, std::span<const Id> listed) {
+    const Id output = output_for(listed);
+    if (listed.size() > kept.terms.size()) return output;
+    kept = {static_cast<Id>(listed.size()), output};
+    std::ranges::copy(listed, kept.terms.begin());
+    return output;
+  }
+
+  [[gnu::noinline, gnu::flatten]] Id output_for(std::span<const Id> listed) {
+    const Select select = head_->select;
+    std::size_t first = 0;
+    std::size_t end = listed.size();
+    if (select == Select::leftmost) end = 1;
+    if (select == Select::rightmost) first = end - 1;
+    Accumulator denominator = empty_;
+    std::size_t live = 0;
+    for (std::size_t k = first; k < end; ++k) {
+      const Term& term = terms_[listed[k]];
+      shares_[live] = {term.term, counts_[k], cells_.value(term.cell)};
+      live += term.is_live ? 1 : 0;
+    }
+    const std::span<Share> shares(shares_.data(), live);
+    if (select == Select::linear) return weighted_sum(shares, 1);
+    if (select != Select::softmax && live == 1 && shares[0].count == 1) {
+      return bench_->pools[wire_].intern(shares[0].value);
+    }
+    for (std::size_t k = first; k < end; ++k) denominator.add(terms_[listed[k]].term, counts_[k]);
+    return mean(shares, denominator.total());
+  }
+
+  /// Each weight is still a term.
+  Id mean(std::span<Share> shares, double denominator) {
     if (denominator == 0) throw LeftOpen();
     const MachinePreset& preset = bench_->preset;
     const bool is_late = preset.softmax == Preset::Softmax::late;
     double term = 0;
     double weight = 0;
-    add_up(shares, is_late ? empty_.quotient(1, denominator) : 1, [&](const Share& share) {
-      if (term_of(share) == term) return weight;
-      term = term_of(share);
-      weight = preset.weight.round(is_late ? term : empty_.quotient(term, denominator));
-      return weight;
-    });
+    for (Share& share : shares) {
+      if (share.weight != term) {
+        term = share.weight;
+        weight = is_late ? term : empty_.quotient(term, denominator);
+        if (preset.narrows_weights) weight = preset.weight.round(weight);
+      }
+      share.weight = weight;
+    }
+    return weighted_sum(shares, is_late ? empty_.quotient(1, denominator) : 1);
   }
 
-  template <class Weigh>
-  void add_up(std::span<const Share> shares, double factor, const Weigh& weigh) {
-    if (weights_.size() < shares.size()) weights_.resize(shares.size());
-    for (std::size_t k = 0; k < shares.size(); ++k) weights_[k] = weigh(shares[k]);
-    for (const std::size_t d : known_.used_coordinates()) {
+  Id weighted_sum(std::span<const Share> shares, double factor) {
+    for (const std::size_t d : cells_.used_coordinates()) {
       Accumulator sum = empty_;
-      for (std::size_t k = 0; k < shares.size(); ++k) {
-        sum.add(sum.product(weights_[k], known_.value(shares[k].cell)[d]), shares[k].count);
+      for (const Share& share : shares) {
+        const double value = share.value[d];
+        const bool is_bit = value * value == value;  // common, and the product is exact
+        sum.add(is_bit ? share.weight * value : sum.product(share.weight, value), share.count);
       }
       const double total = sum.total();
       output_[d] = bench_->preset.stored.round(factor == 1 ? total : sum.product(total, factor));
     }
+    return bench_->pools[wire_].intern(output_.data());
   }
 
   Workbench* bench_;
   Wire wire_;
   const StoredHead* head_;
-  bool is_of_pairs_;
-  bool reads_slots_;
   bool sees_all_;
+  /// Only then do lists often recur.
+  bool has_short_lists_;
   bool runs_at_blank_;
   Accumulator empty_;
   JoinedColumns members_;
   JoinedColumns queries_;
-  HeadCells known_;
-  std::vector<Query> by_query_;
-  std::vector<Kept> kept_;  // by row
+  std::size_t member_count_ = 0;
+  HeadCells cells_;
+  bool drops_tiny_ = std::is_same_v<Accumulator, SingleAccumulator>;
+  HeadTerms terms_;
+  std::vector<Kept> kept_ = std::vector<Kept>(1U << kKeptBits);  // by hash
 
   // Of the input, and then of the row, that is being worked on.
   std::uint64_t turn_ = 0;
+  std::vector<Answer> by_query_;
   std::vector<Seen> all_;
-  bool is_anew_ = true;
-  std::size_t first_changed_ = 0;
-  /// Then each score is as it was, and a cell that is not live can neither matter nor overflow.
-  bool only_values_changed_ = false;
+  /// Whether these swaps are all that a query needs to know of the change from the last input.
+  bool follows_ = false;
+  std::vector<Swap> swaps_;
   std::vector<Seen> visible_;
-  std::vector<Share> found_;
-  std::vector<double> weights_;
+  std::vector<Id> listed_;
+  std::vector<double> counts_;
+  std::vector<Share> shares_;
   std::vector<double> output_;
 };
 

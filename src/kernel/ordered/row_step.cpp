@@ -27,11 +27,12 @@ class RowStep final : public OrderedStep {
         inputs_(bench.join(reads_, recurs_ || reads_slot(*step_), reads_slot(*step_))) {}
 
   void run() override {
-    const Frame& frame = *bench_->frame;
-    const Change change = inputs_.change();
-    Column& own = bench_->begin_column(wire_);
-    for (std::size_t row = change.first; row < frame.rows; ++row) own.set(row, result(row));
-    if (runs_at_blank_ && change.at_blank) own.set_blank(result(frame.blank_row));
+    const Column& keys = inputs_.update(bench_->frame->rows);
+    if (recurs_) {
+      look_up(keys.change, [&](std::size_t row) { return with_row_before(keys.ids[row], row); });
+    } else {
+      look_up(keys.change, [ids = keys.ids.data()](std::size_t row) { return ids[row]; });
+    }
   }
 
   [[nodiscard]] std::size_t bytes() const override {
@@ -39,19 +40,29 @@ class RowStep final : public OrderedStep {
   }
 
  private:
-  /// A recurrence reads the row before in place of the position.
-  [[gnu::always_inline]] Id result(std::size_t row) {
-    Id key = inputs_.key(row);
-    if (recurs_) {
-      const bool is_first = bench_->slot(row).position <= 1;
-      key = with_row_before_.intern(key, is_first ? kNoId : bench_->columns[wire_].ids[row - 1]);
-    }
-    if (key >= results_.size()) results_.resize(key + 1, kNoId);
-    if (results_[key] == kNoId) results_[key] = computed(row);
-    return results_[key];
+  template <class KeyOf>
+  [[gnu::always_inline]] void look_up(Change change, const KeyOf& key_of) {
+    const auto result = [&](std::size_t row) __attribute__((always_inline)) {
+      const Id key = key_of(row);
+      return key < results_.size() && results_[key] != kNoId ? results_[key] : learn(key, row);
+    };
+    Column& own = bench_->begin_column(wire_);
+    own.set(change.first, bench_->frame->rows, result);
+    if (runs_at_blank_ && change.at_blank) own.set_blank(result(bench_->frame->blank_row));
   }
 
-  [[gnu::noinline]] Id computed(std::size_t row) {
+  /// A recurrence reads the row before in place of the position.
+  [[gnu::noinline]] Id with_row_before(Id key, std::size_t row) {
+    const bool is_first = bench_->slot(row).position <= 1;
+    return with_row_before_.intern(key, is_first ? kNoId : bench_->columns[wire_].ids[row - 1]);
+  }
+
+  [[gnu::noinline]] Id learn(Id key, std::size_t row) {
+    if (key >= results_.size()) results_.resize(key + 1, kNoId);
+    return results_[key] = computed(row);
+  }
+
+  Id computed(std::size_t row) {
     mind_deadline();
     const Operation<AsStored>& operation = bench_->pass->model().operations[wire_];
     std::vector<double> vector;
