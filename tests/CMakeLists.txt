@@ -11,7 +11,8 @@ set_source_files_properties(${surface_tests} PROPERTIES UNITY_GROUP surface)
 add_executable(attest_tests ${core_tests} ${checker_tests} ${surface_tests})
 attest_configure(attest_tests)
 target_include_directories(attest_tests PRIVATE .)
-target_compile_definitions(attest_tests PRIVATE ATTEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(attest_tests PRIVATE ATTEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           ATTEST_SANITIZE="${ATTEST_SANITIZE}")
 # Tests spend their time in the library, and compile three times as fast unoptimised.
 target_compile_options(attest_tests PRIVATE -O0)
 target_precompile_headers(attest_tests PRIVATE helpers/test.hpp)
@@ -55,7 +56,8 @@ if(ATTEST_PYTHON)
   function(attest_add_pytest name selection)
     add_test(NAME "${name}" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
              COMMAND Python::Interpreter -B -m pytest -q -p no:cacheprovider -k "${selection}")
-    set_tests_properties("${name}" PROPERTIES ENVIRONMENT
+    # The cost makes these long ones start first.
+    set_tests_properties("${name}" PROPERTIES COST 1000 ENVIRONMENT
       "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PATH=${PROJECT_BINARY_DIR}:$ENV{PATH}")
   endfunction()
   attest_add_pytest("the Python package" "not coq")

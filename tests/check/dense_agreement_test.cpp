@@ -60,7 +60,8 @@ TEST_CASE("soak: the dense kernel agrees with the plain evaluator on models with
         expect_agreement(claim, arithmetic, truth, {.method = Method::enumerate, .count = true}));
   }
   INFO(right << " " << wrong << " " << work.by_kernel << " " << work.by_plain);
-  CHECK((right > 25 && wrong > 25 && work.by_kernel > 2 * work.by_plain && work.by_plain > 20));
+  CHECK_SEEDS_REACH(right > 25 && wrong > 25 && work.by_kernel > 2 * work.by_plain &&
+                    work.by_plain > 20);
 }
 
 TEST_CASE("soak: the dense kernel decodes, and measures margins, as the plain evaluator does") {
@@ -83,7 +84,7 @@ TEST_CASE("soak: the dense kernel decodes, and measures margins, as the plain ev
     REQUIRE(findings_of(fast) == findings_of(plain));
     ++(plain.verdict == Verdict::certified ? certified : refuted);
   }
-  CHECK((certified > 5 && refuted > 5));
+  CHECK_SEEDS_REACH(certified > 5 && refuted > 5);
 }
 
 TEST_CASE("batches give one result on any number of threads") {

@@ -250,7 +250,7 @@ TEST_CASE("every length: bounds agrees with each short length") {
       CHECK(first_failure(claim, format, Method::cones) == first_failure(claim, format));
   }
   CHECK(tally.certified > 3);
-  CHECK(tally.late > 10);
+  CHECK_SEEDS_REACH(tally.late > 10);
 }
 
 TEST_CASE("every length: cones meet an irrational slope, and an exact tie") {
@@ -279,23 +279,23 @@ TEST_CASE("every length: a causal row sees the counts of its start") {
 
 TEST_CASE("every length: cones agree with each short length") {
   const LengthTally tally = compare_cones(100, 1, false);
-  CHECK(tally.certified > 10);
-  CHECK(tally.late > 5);
-  CHECK(tally.faults > 0);
+  CHECK_SEEDS_REACH(tally.certified > 10);
+  CHECK_SEEDS_REACH(tally.late > 5);
+  CHECK_SEEDS_REACH(tally.faults > 0);
   CHECK(tally.undecided <= tally.certified / 10);
 }
 
 TEST_CASE("every length: cones agree with each short length, under masks") {
   const LengthTally tally = compare_cones(80, 1, true);
-  CHECK(tally.certified > 10);
-  CHECK(tally.late > 2);
+  CHECK_SEEDS_REACH(tally.certified > 10);
+  CHECK_SEEDS_REACH(tally.late > 2);
   CHECK(tally.undecided <= tally.certified / 10);
 }
 
 TEST_CASE("every length: cones agree with each short length, at depth 2") {
   const LengthTally tally = compare_cones(50, 2, false);
-  CHECK(tally.certified > 5);
-  CHECK(tally.late > 0);
+  CHECK_SEEDS_REACH(tally.certified > 5);
+  CHECK_SEEDS_REACH(tally.late > 0);
   CHECK(tally.undecided <= tally.certified / 5);
 }
 

@@ -81,7 +81,7 @@ TEST_CASE("the ordered kernel agrees with the plain evaluator") {
     work.add(
         expect_agreement(claim, arithmetic, truth, {.method = Method::enumerate, .count = true}));
   }
-  CHECK((wrong > 80 && work.by_kernel > work.by_plain));
+  CHECK_SEEDS_REACH(wrong > 80 && work.by_kernel > work.by_plain);
 }
 
 TEST_CASE("the ordered kernel decodes as the plain evaluator does") {
@@ -115,7 +115,7 @@ TEST_CASE("multisets agrees with enumeration in fixed point, or says that order 
     expect_agreement(claim, arithmetic_of(format), truth,
                      is_open ? Options{.count = true} : sorted);
   }
-  CHECK((wrong > 30 && open > 0 && open < 30));
+  CHECK_SEEDS_REACH(wrong > 30 && open > 0 && open < 30);
 }
 
 TEST_CASE("closure agrees with enumeration in every fixed order") {
@@ -130,7 +130,7 @@ TEST_CASE("closure agrees with enumeration in every fixed order") {
     right += truth.failures == 0 ? 1 : 0;
     expect_agreement(claim, arithmetic, truth, {.method = Method::closure});
   }
-  CHECK(right > 20);
+  CHECK_SEEDS_REACH(right > 20);
 }
 
 TEST_CASE("groups agrees with multisets, and its outward run holds for finer formats") {
@@ -165,7 +165,7 @@ TEST_CASE("groups agrees with multisets, and its outward run holds for finer for
           from_here);
     }
   }
-  CHECK((right > 40 && wrong > 40 && onward > 10));
+  CHECK_SEEDS_REACH(right > 40 && wrong > 40 && onward > 10);
 }
 
 TEST_CASE("multisets is off for floats, where it would miscount") {

@@ -136,13 +136,14 @@ TEST_CASE("the ordered kernel gives the plain evaluator's bits, whatever input c
     walk_beside_plain(random, evaluator, {*claim.task.length, has_blank, has_counts}, tally);
   }
   CAPTURE(tally.decided, tally.faults, tally.more_bits);
-  CHECK((tally.decided > 3000 && tally.faults > 100 && tally.more_bits > 30));
+  CHECK_SEEDS_REACH(tally.decided > 3000 && tally.faults > 100 && tally.more_bits > 30);
 }
 
 TEST_CASE("the ordered kernel counts alike where its terms outgrow their room") {
   const Subject soft = build("match2", {{"N", "2"}, {"M", "140"}, {"c", "3"}}).subject;
   const auto failures = [&](Method method) {
-    return check(soft, format_in("stepwise", 12), {.method = method, .count = true}).failures.value();
+    return check(soft, format_in("stepwise", 12), {.method = method, .count = true})
+        .failures.value();
   };
   const Integer by_rows = failures(Method::enumerate);
   CHECK((by_rows == failures(Method::multisets) && by_rows > 0 && by_rows < 140 * 140));

@@ -107,7 +107,7 @@ TEST_CASE("multisets and counts agree with enumeration where positions differ") 
     }
   }
   CHECK(decided.size() == 4);
-  for (const auto& [kind, count] : decided) CHECK(count >= 10);
+  for (const auto& [kind, count] : decided) CHECK_SEEDS_REACH(count >= 10);
 }
 
 TEST_CASE("counts finds the precision of parity that enumeration does") {
@@ -171,7 +171,7 @@ TEST_CASE("prefixes agrees with enumeration, in its count and its first witness"
     expect_agreement(claim, arithmetic, truth,
                      {.method = Method::prefixes, .count = random.one_in(2)});
   }
-  CHECK((right > 20 && wrong > 20));
+  CHECK_SEEDS_REACH(right > 20 && wrong > 20);
 }
 
 TEST_CASE("closure agrees with enumeration on heads that pick one earlier cell") {
@@ -188,7 +188,7 @@ TEST_CASE("closure agrees with enumeration on heads that pick one earlier cell")
                      {.method = Method::closure});
     ++compared;
   }
-  CHECK(compared > 40);
+  CHECK_SEEDS_REACH(compared > 40);
 }
 
 TEST_CASE("masked hard attention is decided at every length") {

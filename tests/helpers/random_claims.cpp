@@ -87,8 +87,8 @@ std::vector<std::uint64_t> soak_seeds(std::size_t usual, std::size_t cost) {
     const char* text = std::getenv(name);
     return text != nullptr ? std::stoull(text) : otherwise;
   };
-  std::vector<std::uint64_t> seeds(
-      std::max<std::size_t>(usual, setting("ATTEST_SOAK_COUNT", 0) / cost));
+  std::vector<std::uint64_t> seeds(std::max<std::size_t>(kTakesAllSeeds ? usual : (usual + 4) / 5,
+                                                         setting("ATTEST_SOAK_COUNT", 0) / cost));
   std::iota(seeds.begin(), seeds.end(), setting("ATTEST_SOAK_FIRST", 1'000'000));
   return seeds;
 }

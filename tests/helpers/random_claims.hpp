@@ -10,6 +10,13 @@ namespace attest::test {
 /// Random models meet true ties between irrationals, which no precision would settle.
 inline constexpr long kTestWorkingBits = 1024;
 
+/// Sanitizers make a case ten times as slow, so under them a test takes a fifth of its seeds.
+inline constexpr bool kTakesAllSeeds = std::string_view(ATTEST_SANITIZE).empty();
+
+/// That a test's seeds gave it enough of each kind of case. It is a claim about all of them.
+// NOLINTNEXTLINE(cppcoreguidelines-macro-usage): Catch reports the caller's line
+#define CHECK_SEEDS_REACH(enough) CHECK((!attest::test::kTakesAllSeeds || (enough)))
+
 /// The `usual` count of seeds, or under scripts/soak one for every `cost` that it asks for.
 std::vector<std::uint64_t> soak_seeds(std::size_t usual, std::size_t cost);
 

@@ -129,7 +129,7 @@ TEST_CASE("an outward run of rounded steps holds for every finer format") {
       }
     }
   }
-  CHECK(enclosed > 200);
+  CHECK_SEEDS_REACH(enclosed > 200);
 }
 
 TEST_CASE("an average of cells that may tie can leave the hull of their values") {

@@ -130,7 +130,7 @@ TEST_CASE("a dot in any order and rounding is inside the envelope") {
     exact += envelope.is_point() ? 1 : 0;
     past_textbook += abs(found - truth) > size * x.size() * two_to(-24) + two_to(-100) ? 1 : 0;
   }
-  CHECK((exact > 100 && past_textbook > 10));
+  CHECK_SEEDS_REACH(exact > 100 && past_textbook > 10);
 }
 
 TEST_CASE("a softmax in blocks, with a faulty exp, is inside the envelope") {
@@ -178,7 +178,7 @@ TEST_CASE("eager, upcast and flash are inside the envelope, on layers of any kin
       }
     }
   }
-  CHECK(enclosed > 300);
+  CHECK_SEEDS_REACH(enclosed > 300);
 }
 
 TEST_CASE("the envelope certifies nothing that it has only sampled") {
