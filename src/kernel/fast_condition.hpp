@@ -16,6 +16,9 @@ class FastCondition {
   FastCondition(Evaluator& evaluator, std::size_t index, std::size_t most_entries);
 
   [[nodiscard]] bool reads_tokens() const { return machine_.program().reads(Source::token); }
+  [[nodiscard]] bool reads_own_position() const {
+    return machine_.program().variables().contains({Source::position, 0});
+  }
   /// Whether it may divide by zero, miss a look-up or leave a function's domain.
   [[nodiscard]] bool may_have_no_value() const;
 

@@ -40,6 +40,7 @@ void FastTask::prepare_search(Evaluator& evaluator, const Exists& exists) {
   const Frame& frame = *frame_;
   std::vector<FastCondition> on_positions;
   for (FastCondition& condition : fast_conditions(evaluator, kMostTableEntries)) {
+    reads_own_position_ = reads_own_position_ || condition.reads_own_position();
     // A condition guards those after it, so only ones that always have a value can change places.
     const bool may_go_first =
         on_tokens_.empty() || (!condition.may_have_no_value() &&
@@ -66,7 +67,7 @@ void FastTask::update(const Runs& input) {
     for (std::size_t row = 0; row < frame_->rows; ++row) {
       const bool still_found =
           row < frame_->first_changed && found_in_stage_[row] <= frame_->first_changed;
-      if (!still_found && !wanted_[row].empty()) search(row);
+      if (!still_found && !wanted_[row].empty() && !copy_from_twin(row)) search(row);
     }
     return;
   }
@@ -115,6 +116,17 @@ bool FastTask::run_formula(std::size_t row) {
   const double first = wanted[0].lower();
   return !classes_ ||
          (first >= 1 && first <= *classes_ && first == to_integer(first, Direction::down));
+}
+
+/// From an earlier row with the same token, if that must have the same answer.
+bool FastTask::copy_from_twin(std::size_t row) {
+  if (reads_own_position_) return false;
+  std::size_t twin = 0;
+  while (frame_->tokens[twin] != frame_->tokens[row]) ++twin;
+  if (twin == row || wanted_[twin].empty()) return false;
+  found_in_stage_[row] = found_in_stage_[twin];
+  wanted_[row][0] = wanted_[twin][0];
+  return true;
 }
 
 void FastTask::search(std::size_t row) {

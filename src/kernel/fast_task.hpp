@@ -22,6 +22,7 @@ class FastTask {
 
  private:
   void prepare_search(Evaluator& evaluator, const Exists& exists);
+  bool copy_from_twin(std::size_t row);
   void search(std::size_t row);
   void follow_automaton();
   bool run_formula(std::size_t row);
@@ -32,6 +33,7 @@ class FastTask {
   std::vector<FastValues> wanted_;
   std::vector<FastCondition> on_tokens_;
   std::optional<TuplePlan> candidates_;  // the tuples that meet the conditions on positions alone
+  bool reads_own_position_ = false;
   std::vector<std::size_t> found_in_stage_;
   std::optional<double> classes_;  // of an argmax
   const Automaton* automaton_;

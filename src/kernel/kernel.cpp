@@ -109,17 +109,25 @@ bool Kernel::was_asked() const {
   return false;
 }
 
+bool Kernel::outputs_are_exact() const {
+  for (std::size_t row = 0; row < frame_.rows; ++row) {
+    const FastInterval* output = output_of(row).data();
+    for (const FastInterval& wanted : task_->wanted(row)) {
+      if (!(output->lower() >= wanted.upper() && output->upper() <= wanted.lower())) return false;
+      ++output;
+    }
+  }
+  return true;
+}
+
 Outcome Kernel::judge_outputs() const {
   const bool argmax = pass_->network().readout == Readout::argmax;
+  if (!argmax && outputs_are_exact()) return Outcome::right;  // the usual case, and quick to see
   Outcome outcome = Outcome::right;
   for (std::size_t row = 0; row < frame_.rows; ++row) {
     const FastValues& wanted = task_->wanted(row);
     const std::span<const FastInterval> output = output_of(row);
     for (std::size_t d = 0; d < wanted.size(); ++d) {
-      // Most often they are the same point.
-      if (!argmax && output[d].lower() >= wanted[d].upper() &&
-          output[d].upper() <= wanted[d].lower())
-        continue;
       outcome = worse_of(
           outcome, argmax ? judge_argmax(output, static_cast<std::size_t>(wanted[d].lower()) - 1)
                           : judge_number(output[d], wanted[d], tolerance_));

@@ -41,6 +41,7 @@ class Kernel {
   /// False if the input is left open.
   bool run(const Runs& input);
   [[nodiscard]] std::span<const FastInterval> output_of(std::size_t row) const;
+  [[nodiscard]] bool outputs_are_exact() const;
   [[nodiscard]] Outcome judge_outputs() const;
   void measure_outputs();
 

@@ -61,17 +61,9 @@ struct Column {
   std::vector<Id> ids;
   Change change = {};
 
-  /// Sets the rows from `first` to before `end`, in order.
-  template <class IdOf>
-  [[gnu::always_inline]] void set(std::size_t first, std::size_t end, const IdOf& id_of) {
-    Id* const own = ids.data();
-    std::size_t least = change.first;
-    for (std::size_t row = first; row < end; ++row) {
-      const Id id = id_of(row);
-      least = std::min(least, own[row] != id ? row : least);
-      own[row] = id;
-    }
-    change.first = least;
+  void set(std::size_t row, Id id) {
+    change.first = std::min(change.first, ids[row] != id ? row : change.first);
+    ids[row] = id;
   }
   void set_blank(Id id) { change.at_blank |= std::exchange(ids.back(), id) != id; }
 };
@@ -84,7 +76,13 @@ class JoinedColumns {
     for (const Column* column : std::span(columns).subspan(1)) others_.push_back({column, {}});
   }
 
-  /// The keys. Call it once for each input, after the columns are set.
+  [[gnu::always_inline]] Id key(std::size_t row) {
+    Id key = first_->ids[row];
+    for (auto& [column, pairs] : others_) key = pairs.intern(key, column->ids[row]);
+    return key;
+  }
+
+  /// All the keys. Call it once for each input, after the columns are set.
   const Column& update(std::size_t rows) { return others_.empty() ? *first_ : joined(rows); }
 
   [[nodiscard]] std::size_t bytes() const {
@@ -109,12 +107,6 @@ class JoinedColumns {
     if (change.at_blank) keys_.ids.back() = key(keys_.ids.size() - 1);
     keys_.change = change;
     return keys_;
-  }
-
-  [[gnu::always_inline]] Id key(std::size_t row) {
-    Id key = first_->ids[row];
-    for (auto& [column, pairs] : others_) key = pairs.intern(key, column->ids[row]);
-    return key;
   }
 
   const Column* first_;

@@ -33,13 +33,13 @@ class HeadStep final : public OrderedStep {
     find_members();
     if (++turn_ % kTurnsBetweenWeighings == 0 && terms_.bytes() > kMostTermBytes) drop_terms();
     const Id* const queries = queries_.update(bench_->frame->rows).ids.data();
-    const auto output = [&](std::size_t row) __attribute__((always_inline)) {
-      return output_of(row, queries[row]);
-    };
-    Column& own = bench_->begin_column(wire_);
+    const std::size_t rows = bench_->frame->rows;
+    const std::size_t blank_row = bench_->frame->blank_row;
+    Column& own = bench_->columns[wire_];
+    bench_->begin(own);
     for (;;) {
-      own.set(0, bench_->frame->rows, output);
-      if (runs_at_blank_) own.set_blank(output(bench_->frame->blank_row));
+      for (std::size_t row = 0; row < rows; ++row) own.set(row, output_of(row, queries[row]));
+      if (runs_at_blank_) own.set_blank(output_of(blank_row, queries[blank_row]));
       if (!terms_.needs_tiny()) return;
       keep_tiny_terms();
     }

@@ -11,10 +11,9 @@ class OrderedModel final : public FastModel {
  public:
   OrderedModel(ForwardPass& pass, const Frame& frame)
       : bench_(pass, frame), outputs_(pass.network().output_width(), frame.blank_row) {
-    for (const Step& step : pass.network().steps) {
-      const bool is_head = std::holds_alternative<step::Attend<AsWritten>>(step.operation);
-      steps_.push_back(
-          (is_head ? ordered::make_head_step : ordered::make_row_step)(bench_, steps_.size()));
+    for (Wire wire = 0; wire < bench_.columns.size();) {
+      steps_.push_back(bench_.is_head(wire) ? ordered::make_head_step(bench_, wire++)
+                                            : ordered::make_stretch(bench_, wire));
     }
   }
 
@@ -43,9 +42,8 @@ class OrderedModel final : public FastModel {
 
   [[nodiscard]] std::size_t bytes() const override {
     std::size_t bytes = outputs_.pool.bytes();
-    for (Wire wire = 0; wire < steps_.size(); ++wire) {
-      bytes += steps_[wire]->bytes() + bench_.pools[wire].bytes();
-    }
+    for (const auto& step : steps_) bytes += step->bytes();
+    for (const VectorPool<double>& pool : bench_.pools) bytes += pool.bytes();
     return bytes;
   }
 

@@ -37,9 +37,10 @@ class Workbench {
   }
 
   /// For its step to set. So far, only the rows that the last input lacked have changed.
-  Column& begin_column(Wire wire) {
-    columns[wire].change = positions_.change;
-    return columns[wire];
+  void begin(Column& column) const { column.change = positions_.change; }
+
+  [[nodiscard]] bool is_head(Wire wire) const {
+    return std::holds_alternative<step::Attend<AsWritten>>(pass->network().steps[wire].operation);
   }
 
   [[nodiscard]] JoinedColumns join(const std::vector<Wire>& wires, bool with_token,
@@ -97,7 +98,7 @@ class Workbench {
   long most_bits_ = std::numeric_limits<long>::max();
 };
 
-/// Gives rows their vectors on one wire.
+/// Gives rows their vectors on some wires.
 class OrderedStep {
  public:
   OrderedStep() = default;
@@ -107,12 +108,13 @@ class OrderedStep {
   OrderedStep& operator=(OrderedStep&&) = delete;
   virtual ~OrderedStep() = default;
 
-  /// Sets its column, and says there what changed.
+  /// Sets their columns, and says there what changed.
   virtual void run() = 0;
   [[nodiscard]] virtual std::size_t bytes() const = 0;
 };
 
-std::unique_ptr<OrderedStep> make_row_step(Workbench& bench, Wire wire);
+/// Of as many steps as it can take from `wire` on, which it moves past them.
+std::unique_ptr<OrderedStep> make_stretch(Workbench& bench, Wire& wire);
 std::unique_ptr<OrderedStep> make_head_step(Workbench& bench, Wire wire);
 
 }  // namespace attest::ordered
