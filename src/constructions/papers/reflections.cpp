@@ -9,16 +9,19 @@
 namespace attest {
 namespace {
 
-/// 1 for a number that is above all the others, and 0 for the rest.
-Vector strictly_largest(const Vector& numbers) {
-  Vector from_here = numbers;
-  for (std::size_t k = numbers.size() - 1; k-- > 0;)
-    from_here[k] = max(numbers[k], from_here[k + 1]);
-  Vector wins{numbers[0] > from_here[1]};
-  Expr before = numbers[0];
-  for (std::size_t k = 1; k < numbers.size(); ++k) {
-    wins.push_back(numbers[k] > (k + 1 < numbers.size() ? max(before, from_here[k + 1]) : before));
-    before = max(before, numbers[k]);
+/// 1 for the direction whose dot product with the state is above all the others, and 0 for the
+/// rest. That is the side of two bisectors. Written so, a tie is an exact 0, which Coq's intervals
+/// can see.
+Vector nearest_direction(const Vector& state, std::size_t directions) {
+  Vector lead_over_next;
+  for (std::size_t k = 0; k < directions; ++k) {
+    const Angle bisector(2 * k + 1, 2 * directions);
+    lead_over_next.push_back(dot({bisector.sin, -bisector.cos}, state));
+  }
+  Vector wins;
+  for (std::size_t k = 0; k < directions; ++k) {
+    wins.push_back((lead_over_next[k] > 0) *
+                   (lead_over_next[(k + directions - 1) % directions] < 0));
   }
   return wins;
 }
@@ -42,10 +45,7 @@ Built build_reflections(const Arguments& arguments) {
                           {1, 0}};
 
   // Direction k stands for the count 2k if the count is even, and for 1 − 2k if it is odd.
-  Vector products;
-  for (std::size_t k = 0; k < m; ++k)
-    products.push_back(dot({Angle(k, m).cos, Angle(k, m).sin}, state));
-  const Vector nearest = strictly_largest(products);
+  const Vector nearest = nearest_direction(state, m);
   const std::size_t half = (m + 1) / 2;
   Apply decode;
   Automaton task;
