@@ -50,7 +50,7 @@ Lemma one_exp_below_sum {A} (score : A -> R) l a :
   In a l -> exp (score a) <= sum (fun b => exp (score b)) l.
 Proof. apply (one_term_below_sum (fun b => exp (score b))). intros. apply Rlt_le, exp_pos. Qed.
 
-Lemma sum_at_most {N M x} f top :
+Lemma sum_of_input_at_most {N M x} f top :
   is_input N M x -> (forall b, In b x -> f b <= top) -> sum f x <= IZR N * top.
 Proof. intros [<- _] Each. rewrite <- sum_constant. now apply sum_le. Qed.
 
@@ -118,7 +118,7 @@ Lemma pair_weight_without_match {N M x} c C S a top : is_input N M x -> ~ has_pa
   (forall b, ((a + b) mod M <> 0)%Z -> c * (pair_cosine C S a b - 1) <= top) ->
   pair_weight c C S x a <= IZR N * exp top.
 Proof.
-  intros X None Each. apply (sum_at_most _ _ X). intros b B. apply exp_monotone, Each.
+  intros X None Each. apply (sum_of_input_at_most _ _ X). intros b B. apply exp_monotone, Each.
   intros Match. apply None. now exists b.
 Qed.
 
@@ -127,7 +127,7 @@ Lemma triple_weight_without_match {N M x} c C S a top : is_input N M x -> ~ has_
      c * (triple_cosine C S a b d - 1) <= top) ->
   triple_weight c C S x a <= IZR N * (IZR N * exp top).
 Proof.
-  intros X None Each. apply (sum_at_most _ _ X). intros b B. apply (sum_at_most _ _ X). intros d D.
+  intros X None Each. apply (sum_of_input_at_most _ _ X). intros b B. apply (sum_of_input_at_most _ _ X). intros d D.
   apply exp_monotone, Each; trivial. intros Match. apply None. now exists b, d.
 Qed.
 

@@ -101,7 +101,7 @@ Section Moves.
 End Moves.
 
 (** What every input computes: the weights, and the blank's row. *)
-Definition constants_of {T} (C : calculator T) (n : network) : list T :=
+Definition health_of_constants {T} (C : calculator T) (n : network) : list T :=
   map (health C) (map (weight C) (flat_map weights_of (all_steps n)) :: map numbers_of (forward C n [])).
 
 Definition closure (n : network) (t : problem) : method := fun s =>
@@ -114,7 +114,7 @@ Definition closure (n : network) (t : problem) : method := fun s =>
       let C := enclosing s in
       if forallb looks_back (all_steps n) &&& can_begin p timed is_viable &&&
          (if input_length p then true else forallb has_bounded_memory (all_steps n)) then
-        let constants := constants_of C n in
+        let constants := health_of_constants C n in
         if all is_fine constants then
           let? reached :=
             explore hash_state same_state

@@ -1,5 +1,6 @@
 (** Sums, rationals and bit counts; and the step from a sound checker to the three statements. *)
 From Coq Require Export Lia Lra.
+From Coq Require Permutation.
 From Flocq Require Import Core.
 From Attest Require Export Checker.Basics.
 Open Scope R_scope.
@@ -36,6 +37,9 @@ Section Sums.
 
   Lemma sum_app f l m : sum f (l ++ m) = sum f l + sum f m.
   Proof. induction l; simpl; lra. Qed.
+
+  Lemma sum_in_any_order f l m : Permutation.Permutation l m -> sum f l = sum f m.
+  Proof. induction 1; simpl; lra. Qed.
 
   Lemma sum_plus f g l : sum (fun a => f a + g a) l = sum f l + sum g l.
   Proof. induction l; simpl; lra. Qed.

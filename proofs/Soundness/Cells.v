@@ -27,9 +27,6 @@ Proof.
     all: intros y Member. all: now apply top_peak_bounds, Same.
 Qed.
 
-Lemma sum_in_any_order {A} (g : A -> R) l m : Permutation l m -> sum g l = sum g m.
-Proof. induction 1; simpl; lra. Qed.
-
 Lemma softmax_in_any_order f width l m : Permutation l m ->
   weigh (real Stored f) Softmax width l = weigh (real Stored f) Softmax width m.
 Proof.

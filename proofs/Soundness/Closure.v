@@ -88,7 +88,7 @@ Lemma health_related {A B} (rel : A -> B -> Prop) C D u v :
 Proof. intros Related Numbers. apply Related; [exact Numbers|now apply one_related]. Qed.
 
 Lemma constants_related {A B} (rel : A -> B -> Prop) C D n :
-  related rel C D -> Forall2 rel (constants_of C n) (constants_of D n).
+  related rel C D -> Forall2 rel (health_of_constants C n) (health_of_constants D n).
 Proof.
   intros Related. apply (map_related (Forall2 rel)); [constructor|intros; now apply health_related].
   - pose proof (weight_related _ _ _ Related). follow.
@@ -310,7 +310,7 @@ Section Search.
   Context (Asks : automaton_of q = Some (next, by_state, where_asked)).
 
   Lemma trial_is_fine now x : stands_for now x -> promised p x ->
-    (forall c, In c (constants_of C n) -> fine s c) ->
+    (forall c, In c (health_of_constants C n) -> fine s c) ->
     is_true (trial C n x q) /\ fine s (trial C n x q).
   Proof.
     intros Stands Promised Constants. unfold C. rewrite (trial_by_rows _ _ _ _ _ _ _ Asks _ Back) by apply Stands.
@@ -327,7 +327,7 @@ Section Search.
   Qed.
 
   Lemma trial_is_large x c : ~ In 0 x ->
-    In c (constants_of C n) \/ (exists r, In r (rows_of C n x) /\ c = health C (numbers_of r)) ->
+    In c (health_of_constants C n) \/ (exists r, In r (rows_of C n x) /\ c = health C (numbers_of r)) ->
     (peak c <= peak (trial C n x q))%R.
   Proof.
     intros Tokens Member. unfold C. rewrite (trial_by_rows _ _ _ _ _ _ _ Asks _ Back Tokens), peak_after.
@@ -362,7 +362,7 @@ Proof.
   { intros x Promised. destruct (Covered x Promised) as [now Stands].
     eapply trial_is_fine; try eassumption. intros c (b & Member & Tracks)%Enclosed. eauto using is_fine_sound. }
   assert (Large : forall x c, promised p x ->
-    In c (constants_of (real a f) n) \/
+    In c (health_of_constants (real a f) n) \/
     (exists r, In r (rows_of (real a f) n x) /\ c = health (real a f) (numbers_of r)) ->
     (peak c <= peak (trial (real a f) n x q))%R).
   { intros x c [now Stands]%Covered. exact (trial_is_large a f n q _ _ _ Back Asks x c (has_no_blank _ _ _ _ _ _ _ _ _ _ _ Stands)). }

@@ -18,7 +18,7 @@ Lemma mean_is_share {A} (score value : A -> R) cells blank l : Permutation cells
   value blank = 0 -> (forall c, In c l -> value c = 1) ->
   softmax_mean score value cells = share (sum (fun c => exp (score c)) l) (exp (score blank)).
 Proof.
-  intros Same Zero Ones. unfold softmax_mean, share. rewrite !(sum_permutation _ _ _ Same). simpl.
+  intros Same Zero Ones. unfold softmax_mean, share. rewrite !(sum_in_any_order _ _ _ Same). simpl.
   rewrite Zero, (sum_ext _ (fun c => exp (score c))) by (intros c ->%Ones; lra). f_equal; lra.
 Qed.
 
@@ -174,7 +174,7 @@ Section Bounding.
       apply (extreme_mean_sound _ _ _ _ _ _ Pairs) in Lightest.
       assert (Positive : forall A (g : A -> R) l, 0 <= sum (fun c => exp (g c)) l).
       { intros. apply sum_nonnegative. intros. apply Rlt_le, exp_pos. }
-      unfold weight_of. rewrite sum_app, (sum_permutation _ _ _ Same), sum_map.
+      unfold weight_of. rewrite sum_app, (sum_in_any_order _ _ _ Same), sum_map.
       set (known := sum _ pairs) in |- *. set (rest := sum _ more).
       assert (0 <= known /\ 0 <= rest) as [] by (split; apply Positive).
       set (mean := share _ _) in |- *.
@@ -206,7 +206,7 @@ Section Bounding.
         1, 3: intros ? [<-|[]]; eexists; split; [apply in_map, in_elt|apply merged_cell_sound, in_eq].
         1, 2: intros ? (b & <- & ?%Any)%in_map_iff; eexists; split; [now left|now apply merged_cell_sound].
       - intros r Found. set (cell := fun b => (score b, [carried b])).
-        rewrite (mean_is_share _ _ _ (cell 0%Z) (map cell x)), sum_map, (sum_permutation _ _ _ Same).
+        rewrite (mean_is_share _ _ _ (cell 0%Z) (map cell x)), sum_map, (sum_in_any_order _ _ _ Same).
         + revert Found. apply (mean_range_sound _ _ (own :: rest)); [|easy].
           rewrite <- (map_id (own :: rest)). apply (pooled_each (fun kind b => In b kind)).
           * apply (pooled_app _ [_] [_]); [apply pooled_single, in_eq|easy].

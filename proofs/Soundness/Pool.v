@@ -42,9 +42,6 @@ Proof. split; intros ? [<-|[]]; eauto using in_eq. Qed.
 Lemma real_of_whole k : real_of (exact_whole k) = IZR k.
 Proof. unfold exact_whole. now rewrite real_of_Q, Q2R_whole. Qed.
 
-Lemma sum_permutation {A} (f : A -> R) l m : Permutation l m -> sum f l = sum f m.
-Proof. induction 1; simpl; lra. Qed.
-
 Lemma flat_map_apart {A B} (f g : A -> list B) l :
   Permutation (flat_map (fun a => f a ++ g a) l) (flat_map f l ++ flat_map g l).
 Proof.
@@ -152,7 +149,7 @@ Section Sums.
     intros Pooled Within.
     induction Pooled as [|first groups part rest l (Some_member & Count & Each) _ IH Same];
       [apply within_zero|].
-    rewrite (sum_permutation _ _ _ Same), sum_app. apply sum_of_sound; [|exact IH].
+    rewrite (sum_in_any_order _ _ _ Same), sum_app. apply sum_of_sound; [|exact IH].
     assert (Size : 0 < INR (length part)) by (apply lt_0_INR; destruct part; simpl; easy || lia).
     replace (sum g part) with (INR (length part) * (sum g part / INR (length part))) by (field; lra).
     apply product_of_two_sound; [easy|].
@@ -331,7 +328,7 @@ Section Means.
     destruct (as_rational (fst (snd g))) as [x|] eqn:X; [|easy].
     destruct (as_rational (snd (snd g))) as [v|] eqn:V; [|easy].
     step Terms as [others|] Others. injection Terms as <-.
-    rewrite (sum_permutation _ _ _ Same), sum_app, (IH _ eq_refl). apply Rplus_eq_compat_r.
+    rewrite (sum_in_any_order _ _ _ Same), sum_app, (IH _ eq_refl). apply Rplus_eq_compat_r.
     rewrite (sum_ext _ (fun _ => (Q2R v - Q2R t) * exp (Q2R x))).
     - rewrite sum_constant, <- INR_IZR_INZ, (as_rational_sound _ _ _ N Count).
       cbn [fst snd]. rewrite Q2R_mult, Q2R_minus. ring.

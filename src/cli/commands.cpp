@@ -157,8 +157,7 @@ Reply precision_command(const Request& request, const Options& options) {
   }
   if (request.tune) {
     const Family family = family_of(construction, options);
-    const TunedResult tuned =
-        tune(family, kept, max_bits.value_or(default_tuned_bits(family, kept.arith)));
+    const TunedResult tuned = tune_up_to(family, kept, max_bits);
     return {(request.json ? tuned_json : tuned_text)(construction, tuned),
             exit_code(tuned.verdict)};
   }

@@ -92,9 +92,7 @@ ProofResult prove(const Construction& construction, Minimum minimum,
   const Prover prover(folder, options, limits);
   return or_undecided(Format::fixed(0).with(options.arith), options, [&] {
     if (family) {
-      return prover.prove_tuned(
-          construction,
-          tune(family, options, max_bits.value_or(default_tuned_bits(family, options.arith))));
+      return prover.prove_tuned(construction, tune_up_to(family, options, max_bits));
     }
     Options searching = options;
     searching.least = minimum == Minimum::least;

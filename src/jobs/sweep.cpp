@@ -51,8 +51,7 @@ void fill_row(SweepRow& row, const Sweep& sweep, const Options& options, Ledger*
       found = precision(construction.subject, searching, sweep.max_bits.value_or(kDefaultMaxBits));
     if (sweep.tune) {
       const Family family = family_of_row(row, options);
-      row.tuned =
-          tune(family, searching, sweep.max_bits.value_or(default_tuned_bits(family, sweep.arith)));
+      row.tuned = tune_up_to(family, searching, sweep.max_bits);
     }
     for (const Format& format : sweep.formats) {
       row.checks.push_back(check(construction.subject, format, kept));

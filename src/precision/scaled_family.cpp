@@ -58,8 +58,9 @@ class ScaledRow {
 
 }  // namespace
 
-long default_tuned_bits(const Family& family, const Arith& arith) {
-  return is_scaled(family, arith) ? kMostTunedBits : kDefaultMaxTunedBits;
+TunedResult tune_up_to(const Family& family, const Options& options, std::optional<long> max_bits) {
+  const long usual = is_scaled(family, options.arith) ? kMostTunedBits : kDefaultMaxTunedBits;
+  return tune(family, options, max_bits.value_or(usual));
 }
 
 std::uint64_t skip_failing_temperatures(const Family& family, long fraction_bits,

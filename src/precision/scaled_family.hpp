@@ -17,8 +17,8 @@ struct ScaledFamily {
   Subject operator()(const Rational& c) const { return family(c); }
 };
 
-/// How far to search if the user does not say.
-long default_tuned_bits(const Family& family, const Arith& arith);
+/// Without `max_bits`, it searches as far as suits the family.
+TunedResult tune_up_to(const Family& family, const Options& options, std::optional<long> max_bits);
 
 /// A k from `first` to `end`, such that every c = j·2^−F with first ≤ j < k is proved to fail.
 std::uint64_t skip_failing_temperatures(const Family& family, long fraction_bits,

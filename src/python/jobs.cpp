@@ -94,8 +94,7 @@ Report tune_job(const Options& options, const Construction& shown, const Constru
                 std::optional<long> max_bits) {
   const Family subjects =
       family ? subjects_of(family) : temperature_family(shown.name, shown.parameters, options);
-  const TunedResult result = respelt(
-      tune(subjects, options, max_bits.value_or(default_tuned_bits(subjects, options.arith))));
+  const TunedResult result = respelt(tune_up_to(subjects, options, max_bits));
   return {tuned_text(shown, result), tuned_json(shown, result)};
 }
 
