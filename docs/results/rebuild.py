@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import re
 import subprocess
 import sys
 
@@ -10,6 +11,9 @@ from page import FIGURES, MARKS, PAGE, Block, Row, blocks, is_about_coq, markdow
 from summaries import SUMMARIES
 
 PROOFS = PAGE.parents[1] / "build/results-proofs"
+SECONDS_FOR_A_PROOF = 300
+OUT_OF_TIME = re.compile(r"limit of \d+ s|more than a day")
+TOO_LONG = "Coq would take too long"
 
 
 def run_table(arguments: list[str]) -> list[Row]:
@@ -36,7 +40,7 @@ def with_marks(row: Row) -> Row:
 
 def reasons(rows: list[Row]) -> str:
     found = {
-        reason.split(": ", 1)[1].split(";")[0]
+        TOO_LONG if OUT_OF_TIME.search(reason) else reason.split(": ", 1)[1].split(";")[0]
         for row in rows
         for reason in row["why not Coq"].split(". ")
         if reason and not reason.startswith("tuned minimum")
@@ -46,8 +50,7 @@ def reasons(rows: list[Row]) -> str:
 
 def rebuilt(table: Block) -> str:
     plot = f"results/{table.name}.svg"
-    limit = [] if "--coq-timeout" in table.arguments else ["--coq-timeout", "120"]
-    proving = ["--prove", str(PROOFS), *limit]
+    proving = ["--prove", str(PROOFS), "--coq-timeout", str(SECONDS_FOR_A_PROOF)]
     rows = run_table([*table.arguments, *proving, "--plot", str(PAGE.parent / plot)])
     shown = markdown([with_marks(row) for row in rows])
     return f"\n![The bits that {table.arguments[0]} needs]({plot})\n{shown}{reasons(rows)}"

@@ -242,9 +242,6 @@ Section Counting.
   Qed.
 End Counting.
 
-Lemma shortfall_is_positive K : 0 <= shortfall K.
-Proof. apply (total_of_part _ []); [lia|constructor|easy]. Qed.
-
 Theorem vertices_are_few X Y tokens R K : NoDup tokens -> length tokens <> 1%nat -> 0 <= R ->
   (forall v, In v tokens -> is_vertex X Y tokens v /\ Z.abs (X v) <= R /\ Z.abs (Y v) <= R) ->
   K * Z.of_nat (length tokens) <= 8 * R + shortfall K.

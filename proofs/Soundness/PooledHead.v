@@ -26,9 +26,6 @@ Lemma pooled_each {A B A' B'} (rel : A -> B -> Prop) (rel' : A' -> B' -> Prop) f
   pooled rel' (map_pool f groups) (map g l).
 Proof. intros Pooled Kept. apply (pooled_map _ _ _ _ _ _ Pooled). auto. Qed.
 
-Lemma members_map {A B} (f : A -> B) groups : members (map_pool f groups) = map f (members groups).
-Proof. unfold members, map_pool. now rewrite !map_map. Qed.
-
 Lemma maps_related {A B X} (rel : A -> B -> Prop) f g (l : list X) :
   (forall x, In x l -> rel (f x) (g x)) -> Forall2 rel (map f l) (map g l).
 Proof. induction l; cbn; auto. Qed.

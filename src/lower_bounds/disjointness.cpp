@@ -19,6 +19,7 @@ BoundResult check_fooling_set(const Arguments& arguments, const Suspect& /*suspe
       "the protocol is deterministic, and one of them must learn if a and b meet"};
   result.argument =
       "Two pairs of this fooling set with one transcript would give it to both crossed pairs too.";
+  result.theorem = "disjointness_needs_n_bits";
   result.figures = {{"least_bits", std::to_string(bits)}};
   return result;
 }

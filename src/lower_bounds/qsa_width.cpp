@@ -38,6 +38,7 @@ BoundResult check_qsa_width(const Arguments& arguments, const Suspect& /*suspect
       "The gadget alone gives width·p ≥ {}. More widely, if subsets y and y' of the first {} "
       "positions share an embedding, the data 1_y - 1_y' set their means at least {} apart.",
       size, length - 1, Rational(2, size).str());
+  result.theorem = "averaging_embedding_bits";
   result.figures = {{"subsets", subsets.str()}, {"least_bits", std::to_string(least)}};
   return result;
 }

@@ -56,9 +56,8 @@ std::string note_on(const BoundResult& result) {
     return fmt::format("Coq has proved the bound for every size, as {} in `attest list`.",
                        result.theorem);
   }
-  return "Only what is listed as checked was run, at this size. The step from there to the bound "
-         "is "
-         "argued, not machine-checked.";
+  return "Only what is listed as checked was run, at this size. "
+         "The step from there to the bound is argued, not machine-checked.";
 }
 
 std::string name_of(Erratum::Kind kind) {

@@ -73,4 +73,13 @@ def test_the_script_rebuilds_the_same_page(commands, shell, clone):
     committed = page.read_text()
     page.write_text("".join(line for line in committed.splitlines(True) if line[0] != "|"))
     shell(commands, clone)
-    assert page.read_text() == committed
+    rebuilt = blocks(page.read_text(), "table")
+    for name, table in TABLES.items():
+        for row, again in zip(table.rows, rebuilt[name].rows, strict=True):
+            assert again == row | {MARKS: again[MARKS]}
+            # Which further proofs end in time depends on the machine.
+            assert again[MARKS] == "all" or {*row[MARKS].split(", ")} <= {
+                "none",
+                *again[MARKS].split(", "),
+            }
+    assert blocks(page.read_text(), "finding") == blocks(committed, "finding")
