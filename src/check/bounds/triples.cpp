@@ -57,27 +57,34 @@ class TripleCursor final : public Cursor {
     }
   }
 
-  [[nodiscard]] FastInterval score(Token first, Token second) const {
+  [[nodiscard]] FastInterval unscaled_score(Token first, Token second) const {
     const std::size_t width = projections_[0].size() / 3;
     const auto key = [&](std::size_t t) {
       return projections_[t == 0 ? first : second].data() + (t + 1) * width;
     };
-    return scaled_score(FastOperations(), projections_[row_ + 1].data(), key, 2, width, scale_);
+    return scaled_score(FastOperations(), projections_[row_ + 1].data(), key, 2, width,
+                        FastInterval(1));
   }
 
-  /// Any shift of the scores is sound. This one keeps the blanks' weight near 1.
+  /// Any shift of the scores is sound. This one keeps the blanks' weight near 1. It comes before
+  /// the scale, since a double may hold a score of whole numbers exactly only until then.
   void weigh_cells() {
-    const std::array blank_scores{score(kBlank, kBlank), score(kBlank, 1), score(1, kBlank)};
-    const double top = std::ranges::max(blank_scores, {}, &FastInterval::upper).upper();
-    const FastInterval shift(std::isfinite(top) ? top : 0);
-    blanks_ = fast_exp(blank_scores[0] - shift) +
-              FastInterval(length_) *
-                  (fast_exp(blank_scores[1] - shift) + fast_exp(blank_scores[2] - shift));
+    const std::array of_blanks{unscaled_score(kBlank, kBlank), unscaled_score(kBlank, 1),
+                               unscaled_score(1, kBlank)};
+    const FastInterval top = std::ranges::max(
+        of_blanks, {}, [&](const FastInterval& each) { return (each * scale_).upper(); });
+    const double end = scale_.lower() < 0 ? top.lower() : top.upper();
+    const FastInterval shift(std::isfinite(end) ? end : 0);
+    const auto weight = [&](const FastInterval& score) {
+      return fast_exp((score - shift) * scale_);
+    };
+    blanks_ = weight(of_blanks[0]) +
+              FastInterval(length_) * (weight(of_blanks[1]) + weight(of_blanks[2]));
     for (std::size_t t = 0; t < size_; ++t) {
       mind_deadline();
       for (std::size_t u = 0; u <= t; ++u) {
         const FastInterval both =
-            fast_exp(score(t + 1, u + 1) - shift) + fast_exp(score(u + 1, t + 1) - shift);
+            weight(unscaled_score(t + 1, u + 1)) + weight(unscaled_score(u + 1, t + 1));
         weights_[t][u] = weights_[u][t] = {product_of(both.lower(), 0.5).lower(),
                                            product_of(both.upper(), 0.5).upper()};
       }
