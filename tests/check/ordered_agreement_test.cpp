@@ -67,7 +67,7 @@ TEST_CASE("operations on doubles round as those on rationals do, near ties too")
   CHECK(doubly_rounded > 10);
 }
 
-TEST_CASE("the ordered kernel agrees with the plain evaluator") {
+TEST_CASE("soak: the ordered kernel agrees with the plain evaluator") {
   Workload work;
   int wrong = 0;
   for (const std::uint64_t seed : soak_seeds(400, 20)) {

@@ -119,7 +119,7 @@ void walk_beside_plain(Random& random, Evaluator& evaluator, Frame frame, WalkTa
 
 }  // namespace
 
-TEST_CASE("the ordered kernel gives the plain evaluator's bits, whatever input came before") {
+TEST_CASE("soak: the ordered kernel gives the plain bits, whatever input came before") {
   WalkTally tally;
   for (const std::uint64_t seed : soak_seeds(300, 20)) {
     INFO("seed " << seed);
