@@ -148,8 +148,8 @@ TEST_CASE("soak: branch agrees with the plain evaluator on trained layers with n
     expect_branch_on_fitted(claim, random, tally);
   }
   INFO(tally.right << " " << tally.wrong << " " << tally.counted << " " << tally.undecided);
-  CHECK_SEEDS_REACH(tally.right > 30 && tally.wrong > 30 && tally.counted > 20 &&
-                    tally.undecided < tally.right / 2);
+  CHECK_SEEDS_REACH(tally.right > 30 && tally.wrong > 30 && tally.counted > 20);
+  CHECK(tally.undecided < tally.right / 2);
 }
 
 TEST_CASE("soak: branch agrees with the plain evaluator on blanks, faults and expressions") {
@@ -185,8 +185,8 @@ TEST_CASE("soak: branch agrees with enumeration on slices of perturbed adders") 
         tally);
   }
   INFO(tally.right << " " << tally.wrong << " " << tally.counted << " " << near_zero);
-  CHECK_SEEDS_REACH(tally.right > 40 && tally.wrong > 40 && tally.counted > 10 &&
-                    tally.undecided == 0 && near_zero > 15);
+  CHECK_SEEDS_REACH(tally.right > 40 && tally.wrong > 40 && tally.counted > 10 && near_zero > 15);
+  CHECK(tally.undecided == 0);
 }
 
 TEST_CASE("the adder's task is addition") {

@@ -81,7 +81,8 @@ TEST_CASE("soak: the ordered kernel agrees with the plain evaluator") {
     work.add(
         expect_agreement(claim, arithmetic, truth, {.method = Method::enumerate, .count = true}));
   }
-  CHECK_SEEDS_REACH(wrong > 80 && work.by_kernel > work.by_plain);
+  CHECK_SEEDS_REACH(wrong > 80);
+  CHECK(work.by_kernel > work.by_plain);
 }
 
 TEST_CASE("the ordered kernel decodes as the plain evaluator does") {
@@ -115,7 +116,8 @@ TEST_CASE("multisets agrees with enumeration in fixed point, or says that order 
     expect_agreement(claim, arithmetic_of(format), truth,
                      is_open ? Options{.count = true} : sorted);
   }
-  CHECK_SEEDS_REACH(wrong > 30 && open > 0 && open < 30);
+  CHECK_SEEDS_REACH(wrong > 30 && open > 0);
+  CHECK(open < 30);
 }
 
 TEST_CASE("closure agrees with enumeration in every fixed order") {

@@ -2,12 +2,14 @@
 
 import csv
 import json
+import re
 import subprocess
 
 import pytest
 from findings import arithmetics, best_rows
 from manual import runs
-from page import MARKS, PAGE, blocks, is_about_coq, markdown, parameters_of
+from page import MARKS, PAGE, blocks, is_about_coq, markdown, parameters_of, with_body
+from rebuild import TOO_LONG
 from summaries import SUMMARIES
 
 TEXT = PAGE.read_text()
@@ -66,6 +68,13 @@ def test_every_construction_has_a_table_and_is_tuned_if_it_can_be():
         assert own and any("--tune" in each.arguments for each in own) == has_temperature
 
 
+def without_marks(text):
+    """Which further proofs end in time depends on the machine."""
+    text = with_body(text, "coverage", "")
+    text = text.replace(f"Where a figure is not checked: {TOO_LONG}.\n\n", "")
+    return re.sub(r"(all|none|(least|stable|tuned|, )+) \|$", "", text, flags=re.M)
+
+
 @pytest.mark.slow
 @runs("docs/results.md", "scripts/results")
 def test_the_script_rebuilds_the_same_page(commands, shell, clone):
@@ -73,13 +82,11 @@ def test_the_script_rebuilds_the_same_page(commands, shell, clone):
     committed = page.read_text()
     page.write_text("".join(line for line in committed.splitlines(True) if line[0] != "|"))
     shell(commands, clone)
-    rebuilt = blocks(page.read_text(), "table")
-    for name, table in TABLES.items():
-        for row, again in zip(table.rows, rebuilt[name].rows, strict=True):
-            assert again == row | {MARKS: again[MARKS]}
-            # Which further proofs end in time depends on the machine.
+    rebuilt = page.read_text()
+    assert without_marks(rebuilt) == without_marks(committed)
+    for name, table in blocks(rebuilt, "table").items():
+        for row, again in zip(TABLES[name].rows, table.rows, strict=True):
             assert again[MARKS] == "all" or {*row[MARKS].split(", ")} <= {
                 "none",
                 *again[MARKS].split(", "),
             }
-    assert blocks(page.read_text(), "finding") == blocks(committed, "finding")
