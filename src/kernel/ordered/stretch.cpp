@@ -37,11 +37,13 @@ class Stretch final : public OrderedStep {
     const Column& keys = inputs_.update(rows);
     for (Output& output : outputs_) bench_->begin(*output.column);
     for (std::size_t row = keys.change.first; row < rows; ++row) {
-      const Id key = learnt(keys.ids[row], row);
+      const Id key = keys.ids[row];
+      if (!knows(key)) learn(key, row);
       for (Output& output : outputs_) output.column->set(row, output.by_key[key]);
     }
     if (!runs_at_blank_ || !keys.change.at_blank) return;
-    const Id key = learnt(keys.ids[blank_row], blank_row);
+    const Id key = keys.ids[blank_row];
+    if (!knows(key)) learn(key, blank_row);
     for (Output& output : outputs_) output.column->set_blank(output.by_key[key]);
   }
 
@@ -64,10 +66,7 @@ class Stretch final : public OrderedStep {
     return {wires.begin(), wires.lower_bound(first_)};
   }
 
-  [[gnu::always_inline]] Id learnt(Id key, std::size_t row) {
-    if (key >= is_known_.size() || is_known_[key] == 0) learn(key, row);
-    return key;
-  }
+  [[nodiscard]] bool knows(Id key) const { return key < is_known_.size() && is_known_[key] != 0; }
 
   [[gnu::noinline]] void learn(Id key, std::size_t row) {
     for (std::size_t k = 0; k < steps_.size(); ++k) {
